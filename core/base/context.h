@@ -1,0 +1,94 @@
+/* What a tokenizer, a builder and a sink share for one parse. The client owns the context and
+ * keeps it at one address for as long as any of them lives. */
+#pragma once
+
+#include "base/encoding.h"
+#include "base/names.h"
+
+typedef enum tl_status {
+    TL_OK,
+    TL_OUT_OF_MEMORY,
+    TL_CLIENT_FAILED, /* a callback failed or asked to stop; the client knows why */
+    TL_TOO_MANY_OPEN_ELEMENTS,
+    TL_TOO_MANY_ATTRIBUTES,
+    TL_TOO_MUCH_HELD_BACK,
+    TL_TOO_MUCH_CLONED,
+    TL_TOO_MUCH_TREE_INPUT,
+} tl_status;
+
+typedef struct tl_limits {
+    uint64_t open_elements;
+    uint64_t attributes;
+    uint64_t held_bytes;
+    uint64_t cloned_bytes; /* plus cloned_ratio times the input so far */
+    uint64_t cloned_ratio;
+    uint64_t tree_bytes;
+} tl_limits;
+
+/* A template language's brackets, such as {% and %}. Both are ASCII and not empty. */
+typedef struct tl_delimiter {
+    tl_bytes open;
+    tl_bytes close;
+} tl_delimiter;
+
+enum { TL_MOST_DELIMITERS = 16 };
+
+/* Departures from the standard's tokenizer. All zeros is none. */
+typedef struct tl_syntax {
+    bool recover_quotes;
+    bool keep_case;
+    /* Borrowed. Where two open at one place, the earlier in the list wins. */
+    const tl_delimiter *delimiters;
+    size_t delimiter_count;
+} tl_syntax;
+
+typedef enum tl_repair_kind {
+    TL_REPAIR_VIRTUAL_START,
+    TL_REPAIR_VIRTUAL_END,
+    TL_REPAIR_CRUFT,
+    TL_REPAIR_FOSTERED,
+    TL_REPAIR_ADOPTED,
+    TL_REPAIR_REOPENED,
+} tl_repair_kind;
+
+struct tl_token;
+
+/* A parse error or a repair. It and its token are valid during the callback only. */
+typedef struct tl_report {
+    int code; /* an enum tl_error_code, or a tl_repair_kind */
+    tl_position at;
+    /* The token being read, which is what ended, displaced or failed to fit the element. */
+    const struct tl_token *token;
+    /* The element concerned, if any: the one unclosed, misnested, invented or moved; or, for a
+     * misplaced or stray token, the current one. */
+    tl_name element;
+    tl_namespace space;
+    uint64_t opened_offset, opened_line, opened_column; /* the line is 0 if there is no element */
+    uint32_t rule; /* the grammar rule behind it, from 1; 0 in the browser's builder */
+} tl_report;
+
+/* Either callback may be NULL. With both NULL, no work is spent on reports. */
+typedef struct tl_reporter {
+    void (*error)(void *client, const tl_report *report);
+    void (*repair)(void *client, const tl_report *report);
+    void *client;
+} tl_reporter;
+
+/* Start from all zeros, then set the limits and whatever else applies. */
+typedef struct tl_context {
+    /* The first failure. After it, no callback runs and the parse can only be freed. */
+    tl_status status;
+    tl_limits limits;
+    tl_encoding encoding;
+    tl_syntax syntax;
+    tl_reporter reporter;
+    tl_names names;
+    bool scripting;
+} tl_context;
+
+static inline void tl_fail(tl_context *context, tl_status status) {
+    if (context->status == TL_OK)
+        context->status = status;
+}
+
+void tl_context_free(tl_context *context);

@@ -1,0 +1,39 @@
+/* What the core knows of the input's encoding, and positions counted in its characters. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* How bytes group into characters. */
+typedef enum tl_encoding_family {
+    TL_UTF8,
+    TL_SINGLE_BYTE,
+    TL_DOUBLE_BYTE, /* Big5 and EUC-KR */
+    TL_GB18030,
+    TL_SHIFT_JIS,
+    TL_EUC_JP,
+} tl_encoding_family;
+
+/* All zeros is UTF-8. A client may change it until it feeds the first byte beyond ASCII. */
+typedef struct tl_encoding {
+    tl_encoding_family family;
+    /* For all but UTF-8: appends whole characters to `out` as UTF-8, or sets out->failed. It is
+     * only called for a run with a byte beyond ASCII. */
+    void (*decode)(void *client, tl_bytes run, tl_buffer *out);
+    void *client;
+} tl_encoding;
+
+/* The bytes in the character at `p`: at least 1, and never past `end`, which is above `p`. */
+size_t tl_character_length(tl_encoding_family family, const uint8_t *p, const uint8_t *end);
+
+typedef struct tl_position {
+    uint64_t offset;     /* bytes before it */
+    uint64_t characters; /* characters before it */
+    uint64_t line;       /* from 1; CR, LF and CRLF each end one */
+    uint64_t column;     /* from 1, in characters */
+    bool after_cr;
+} tl_position;
+
+#define TL_FIRST_POSITION ((tl_position){.line = 1, .column = 1})
+
+/* Moves a position over the bytes that follow it, which hold whole characters. */
+void tl_position_advance(tl_position *position, tl_encoding_family family, tl_bytes bytes);

@@ -1,0 +1,34 @@
+core_include = include_directories('.')
+core_sources = []
+
+tables = custom_target(
+  'tables',
+  input: [
+    'generate_tables.py',
+    '../src/tagloom/_vocabulary.py',
+    '../src/tagloom/_error_codes.py',
+  ],
+  output: ['tables.h', 'tables.c'],
+  command: [python, '@INPUT@', '@OUTPUT@'],
+)
+
+subdir('base')
+subdir('scan')
+subdir('tokenizer')
+subdir('whatwg')
+
+core_library = static_library(
+  'tagloom_core',
+  core_sources,
+  tables,
+  include_directories: core_include,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+  override_options: ['warning_level=2'],
+)
+
+core = declare_dependency(
+  link_with: core_library,
+  include_directories: core_include,
+  sources: tables[0],
+)

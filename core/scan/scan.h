@@ -1,0 +1,26 @@
+/* Searching bytes with the widest vectors that the processor has. The environment variable
+ * TAGLOOM_SCAN (scalar, sse2, avx2 or neon) names another available path. */
+#pragma once
+
+#include "base/token.h"
+
+/* Each search returns the first match in [p, end), or `end`. None reads outside that range. */
+typedef struct tl_scanner {
+    const char *name;
+    const uint8_t *(*find)(const uint8_t *p, const uint8_t *end, uint8_t byte);
+    /* Any of four bytes; repeat one to look for fewer. */
+    const uint8_t *(*find_any)(const uint8_t *p, const uint8_t *end, const uint8_t bytes[4]);
+    /* The same, or any byte beyond ASCII. */
+    const uint8_t *(*find_any_or_high)(const uint8_t *p, const uint8_t *end,
+                                       const uint8_t bytes[4]);
+    /* "</", "<!", or a "<" that ends the range. */
+    const uint8_t *(*find_raw_text_markup)(const uint8_t *p, const uint8_t *end);
+    /* The tokenizer's shortcut: see scan/common_token.inc. */
+    bool (*read_common_token)(const uint8_t *p, const uint8_t *end, tl_token *token);
+} tl_scanner;
+
+/* Chosen once, when the library loads. */
+extern tl_scanner tl_scan;
+
+/* For tests: switches path, unless this machine lacks it. No parse may be running. */
+bool tl_scan_select(const char *name);

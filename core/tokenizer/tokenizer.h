@@ -1,0 +1,96 @@
+/* The WHATWG tokenizer, on raw bytes. It finds where tokens begin and end; attributes.h, decode.h
+ * and declarations.h read what a finished token says, when somebody asks.
+ *
+ *     tl_tokenizer_feed(&tokenizer, chunk, is_last);
+ *     while (tl_tokenizer_next(&tokenizer, &token))
+ *         builder->process(builder, &token);
+ *     if (context.status != TL_OK) ...
+ */
+#pragma once
+
+#include "base/context.h"
+#include "base/token.h"
+#include "tokenizer/opaque.h"
+
+/* A longer run of text comes in pieces, cut at the same places for any chunking. */
+enum { TL_LONGEST_TEXT = 1 << 20 };
+/* How far quote recovery looks for an end quote. */
+enum { TL_QUOTE_LOOKAHEAD = 1 << 20 };
+
+typedef enum tl_content {
+    TL_CONTENT_DATA,
+    TL_CONTENT_RCDATA,
+    TL_CONTENT_RAWTEXT,
+    TL_CONTENT_SCRIPT,
+    TL_CONTENT_PLAINTEXT,
+    TL_CONTENT_CDATA,
+} tl_content;
+
+typedef struct tl_noted_error {
+    uint64_t offset;
+    enum tl_error_code code;
+    uint32_t sequence;
+} tl_noted_error;
+
+typedef struct tl_tokenizer {
+    /* A client may set these. */
+    bool allows_cdata;  /* by the builder: the adjusted current node is foreign */
+    bool reads_bom;     /* the input may start with a UTF-8 byte-order mark */
+    uint64_t keep_from; /* tl_tokenizer_bytes must still reach back to here; UINT64_MAX at first */
+
+    /* The rest is private. */
+    tl_context *context;
+    const uint8_t *window, *start, *end; /* the bytes at hand, and the next token's first */
+    uint64_t window_offset;
+    tl_buffer held; /* the window, unless that is a client's chunk */
+    bool is_last, is_plain;
+    int state;
+    size_t scanned, mark; /* from `start`: where to resume, and a place that the state remembers */
+    tl_token pending;
+    int state_after_text;
+    uint8_t quote;
+    tl_buffer end_tag_name;
+    tl_opaque_search opaque;
+    tl_position position;
+    uint64_t token_offset;
+    tl_noted_error *errors;
+    size_t error_count, error_capacity;
+} tl_tokenizer;
+
+/* The context's syntax and reporter must be set by now. */
+void tl_tokenizer_init(tl_tokenizer *tokenizer, tl_context *context);
+void tl_tokenizer_free(tl_tokenizer *tokenizer);
+
+/* Adds input. The chunk is borrowed until tl_tokenizer_next returns false or the next feed or
+ * insert returns; by then the tokenizer has copied what it still needs. */
+void tl_tokenizer_feed(tl_tokenizer *tokenizer, tl_bytes chunk, bool is_last);
+
+/* Puts bytes straight after the last token, as document.write does. They count as input in
+ * offsets and positions. It copies the unread input, and so ends the last token's life. */
+void tl_tokenizer_insert(tl_tokenizer *tokenizer, tl_bytes markup);
+
+/* Reads a token, after reporting its errors. False means that it needs input, that it has given
+ * TL_TOKEN_END, or that the context has failed. */
+bool tl_tokenizer_next(tl_tokenizer *tokenizer, tl_token *token);
+
+/* Between tokens: sets how what follows is read, and the name of the end tag that ends it. */
+void tl_tokenizer_set_content(tl_tokenizer *tokenizer, tl_content content, tl_bytes end_tag_name);
+
+/* The position of an offset, from the start of the last token to the end of the input at hand.
+ * Asking in rising order takes linear time in all. A byte-order mark takes no column. */
+tl_position tl_tokenizer_locate(tl_tokenizer *tokenizer, uint64_t offset);
+
+/* Where the token that was last read, or that could not be read, starts: the place of a failure. */
+tl_position tl_tokenizer_token_position(tl_tokenizer *tokenizer);
+
+/* The offset of the first byte that no token has covered yet. */
+static inline uint64_t tl_tokenizer_offset(const tl_tokenizer *tokenizer) {
+    return tokenizer->window_offset + (uint64_t)(tokenizer->start - tokenizer->window);
+}
+
+/* Input from the last token or `keep_from` on, valid until the tokenizer's next call. */
+static inline tl_bytes tl_tokenizer_bytes(const tl_tokenizer *tokenizer, uint64_t start,
+                                          uint64_t end) {
+    return (tl_bytes){tokenizer->window + (start - tokenizer->window_offset),
+                      (size_t)(end - start)};
+}

@@ -1,0 +1,1 @@
+"""Parse, repair, rewrite and mine the web's real, broken HTML."""
