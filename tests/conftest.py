@@ -1,0 +1,58 @@
+import contextlib
+import io
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import support
+from tagloom.cli import main
+
+
+def pytest_sessionstart():
+    if support.IN_CI and not support.SHARED.is_dir():
+        raise pytest.UsageError(support.NO_SHARED)
+
+
+@pytest.fixture
+def cli(monkeypatch):
+    """Like `support.run_cli`, but in this process, which is much quicker."""
+
+    def run(*arguments, stdin=b""):
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(data))))
+        out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            status = main([str(argument) for argument in arguments])
+        return subprocess.CompletedProcess(
+            arguments, status, out.buffer.getvalue(), err.buffer.getvalue()
+        )
+
+    return run
+
+
+# Playwright's event loop occupies the thread while it lives, so it must not outlast a module.
+@pytest.fixture(scope="module")
+def chromium():
+    """The system's Chromium, as a Playwright browser that can resolve no host but this one."""
+    executable = shutil.which("chromium")
+    if executable is None:
+        support.unavailable("chromium is not installed")
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        support.unavailable("playwright is not installed")
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=executable, args=[only_loopback])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="module")
+def tab(chromium):
+    """A blank, offline page in Chromium."""
+    context = chromium.new_context(offline=True)
+    yield context.new_page()
+    context.close()
