@@ -1,0 +1,53 @@
+"""Exit statuses, messages and colour."""
+
+import os
+import sys
+import zlib
+from typing import TextIO
+
+from tagloom._limits import LimitError
+
+SUCCESS = 0
+FAILURE = 1  # findings, or some inputs failed
+
+# What a bad file or a bad page raises: these get a message, never a traceback.
+INPUT_ERRORS = (OSError, EOFError, zlib.error, ValueError, MemoryError)
+
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+_CONTROLS = {code: "\ufffd" for code in (*range(0x20), *range(0x7F, 0xA0)) if code != ord("\t")}
+
+
+class UsageError(Exception):
+    """The command line is wrong. Raised from `run`, it shows the usage and exits with 2."""
+
+
+def in_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def paint(text: str, style: str, enabled: bool) -> str:
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if enabled else text
+
+
+def printable(text: str) -> str:
+    """One line of the same length that cannot command a terminal."""
+    return text.translate(_CONTROLS)
+
+
+def report(message: str) -> None:
+    """Tells the user on standard error that something failed."""
+    lines = "\n".join(map(printable, message.split("\n")))
+    print(paint("tagloom:", "red", in_colour(sys.stderr)), lines, file=sys.stderr)
+
+
+def describe(error: BaseException, name: str | None = None) -> str:
+    """A message for an error, after the name of the input that caused it."""
+    message = str(error)
+    if isinstance(error, OSError) and error.strerror:
+        name, message = error.filename or name, error.strerror
+    elif isinstance(error, LimitError):
+        name = f"{name or '<input>'}:{error.line}:{error.column}"
+        message = f"{error.message.partition('; ')[0]}; to allow more, pass --limit {error.limit}=N"
+    elif isinstance(error, MemoryError):
+        message = "out of memory"
+    return f"{name}: {message}" if name else message

@@ -1,0 +1,130 @@
+"""Files, folders, gzip and standard input."""
+
+import argparse
+import contextlib
+import gzip
+import os
+import stat
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from tagloom.cli._console import FAILURE, INPUT_ERRORS, SUCCESS, UsageError, describe, report
+
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file, or standard input if `path` is None."""
+
+    path: Path | None
+
+    @property
+    def name(self) -> str:
+        return "<stdin>" if self.path is None else str(self.path)
+
+    @property
+    def is_gzipped(self) -> bool:
+        return self.name.lower().endswith(".gz")
+
+    def open(self) -> contextlib.AbstractContextManager[BinaryIO]:
+        """The page's bytes, decompressed as they are read."""
+        if self.path is None:
+            return contextlib.nullcontext(sys.stdin.buffer)
+        return cast(BinaryIO, gzip.open(self.path)) if self.is_gzipped else self.path.open("rb")
+
+    def read(self) -> bytes:
+        with self.open() as file:
+            return file.read()
+
+    def replace(self, page: bytes) -> None:
+        """Saves a page in place, whole or not at all. Call it only if the page has changed."""
+        if self.path is None:
+            raise UsageError("standard input cannot be changed in place")
+        write_atomically(self.path, gzip.compress(page) if self.is_gzipped else page)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replaces the file that `path` leads to, keeping its permissions and, if allowed, owner."""
+    target = Path(os.path.realpath(path))
+    status = target.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError("only a regular file can be changed in place")
+    if not os.access(target, os.W_OK):
+        raise PermissionError("the file is read-only")
+    descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=".tagloom-", suffix=".tmp")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        if hasattr(os, "chown"):
+            with contextlib.suppress(PermissionError):
+                os.chown(temporary, status.st_uid, status.st_gid)
+        os.chmod(temporary, stat.S_IMODE(status.st_mode))
+        os.replace(temporary, target)
+    except BaseException:
+        Path(temporary).unlink(missing_ok=True)
+        raise
+
+
+def add_paths(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="a page, a gzipped page, a folder of them, or - for standard input (the default)",
+    )
+
+
+class Inputs:
+    """What the paths of a command line stand for. Folders are searched, in order of name and
+    without their hidden parts, for files with one of the suffixes, gzipped or not."""
+
+    def __init__(self, paths: Sequence[str], suffixes: tuple[str, ...] = PAGE_SUFFIXES) -> None:
+        if not paths and sys.stdin.isatty():
+            raise UsageError("name a file or folder, or pipe a page in")
+        self.failures = 0
+        self._suffixes = suffixes
+        self._found = [found for path in paths or ["-"] for found in self._expand(path)]
+
+    def __iter__(self) -> Iterator[Input]:
+        return iter(self._found)
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def process(self, job: Callable[[Input], object]) -> int:
+        """Runs a job on each input, going on after those that fail. Returns the exit status."""
+        for source in self:
+            try:
+                job(source)
+            except BrokenPipeError:
+                raise
+            except INPUT_ERRORS as error:
+                self._fail(error, source.name)
+        return FAILURE if self.failures else SUCCESS
+
+    def _fail(self, error: BaseException, name: str | None = None) -> None:
+        self.failures += 1
+        report(describe(error, name))
+
+    def _expand(self, path: str) -> list[Input]:
+        if path == "-":
+            return [Input(None)]
+        if not os.path.isdir(path):
+            return [Input(Path(path))]
+        found: list[Input] = []
+        for folder, folders, names in os.walk(path, onerror=self._fail):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            found += (Input(Path(folder, name)) for name in sorted(names) if self._wants(name))
+        if not found:
+            report(f"{path}: no file here ends in {', '.join(self._suffixes)}")
+        return found
+
+    def _wants(self, name: str) -> bool:
+        return name.lower().removesuffix(".gz").endswith(self._suffixes) and name[0] != "."
