@@ -1,0 +1,160 @@
+"""Building, searching, walking and serializing the browser's tree."""
+
+import functools
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import turbohtml
+from selectolax.lexbor import LexborHTMLParser
+
+import tagloom
+from benchmarks.measure import OURS, Figure, Race, best_times, memory_growth, page_set
+
+# Each peer runs with its fastest settings; tagloom runs with its defaults.
+turbo_parse = functools.partial(turbohtml.parse, encoding="utf-8", positions=False)
+PARSERS = {OURS: tagloom.parse, "turbohtml": turbo_parse, "selectolax": LexborHTMLParser}
+
+FRAGMENT = (
+    '<div class="comment"><p>Thanks, <a href="/users/weaver" rel="author">weaver</a>! I tried '
+    "<b>twill</b> &amp; <i>satin</i> on four shafts.</p><ul><li>warp: linen</li>"
+    "<li>weft: fine wool</li></ul></div>"
+)
+
+# The peers predate processing instructions, and differ on a few odd pages.
+_TOLERANCE = 0.05
+
+
+def same_html(ours: Any, theirs: Any) -> bool:
+    return bool(ours.root.html == theirs.root.html)
+
+
+def anchors(document: Any) -> list[tuple[str, str]]:
+    return [(a.attrs["href"], a.text) for a in document.select("a[href]")]
+
+
+def lexbor_anchors(page: bytes) -> list[tuple[str, str]]:
+    return [(a.attrs["href"] or "", a.text()) for a in LexborHTMLParser(page).css("a[href]")]
+
+
+def count(nodes: Any) -> int:
+    return sum(1 for _ in nodes)
+
+
+def about_equal(ours: int, theirs: int) -> bool:
+    """The peers' walks differ over the doctype and the contents of templates."""
+    return abs(ours - theirs) <= 2 + ours // 100
+
+
+def two_threads(rounds: int) -> Iterator[str]:
+    for name in ("news", "dense"):
+        pages = page_set(name)
+        pages *= 60_000_000 // sum(map(len, pages))
+
+        def parse_all(_: int, pages: list[bytes] = pages) -> None:
+            for page in pages:
+                tagloom.parse(page)
+
+        def twice_on(threads: int, job: Callable[[int], None] = parse_all) -> None:
+            with ThreadPoolExecutor(threads) as pool:
+                list(pool.map(job, range(2)))
+
+        jobs = {str(threads): functools.partial(twice_on, threads) for threads in (1, 2)}
+        seconds = best_times(jobs, rounds, time.perf_counter)
+        yield f"{name:10}{seconds['1'] / seconds['2']:.2f}x one thread (target 1.7x)"
+
+
+def hold_trees(parser: str, name: str, keeps: bool) -> Callable[[], int]:
+    """A job that parses a copy of each page, so that an input which a tree keeps is counted."""
+    parse, pages = PARSERS[parser], page_set(name)
+    parse(b"<p>")
+
+    def job() -> int:
+        trees = []
+        for page in pages:
+            trees.append(parse(bytes(memoryview(page))))
+            if not keeps:
+                trees.clear()
+        return sum(map(len, pages)) if keeps else max(map(len, pages))
+
+    return job
+
+
+def memory(keeps: bool, _rounds: int) -> Iterator[str]:
+    for name in ("news", "dense"):
+        for parser in PARSERS:
+            growth, size = memory_growth(hold_trees, parser, name, keeps)
+            yield f"{name:10}{parser:28}{growth / 1e6:8.1f} MB {growth / size:7.2f}x the input"
+
+
+def import_time(rounds: int) -> Iterator[str]:
+    for module in (OURS, "turbohtml", "selectolax.lexbor"):
+        timed = f"from time import process_time as t; s = t(); import {module}; print(t() - s)"
+        runs = (subprocess.check_output([sys.executable, "-c", timed]) for _ in range(rounds))
+        yield f"{module:28}{min(map(float, runs)) * 1000:8.1f} ms"
+
+
+JOBS = [
+    Race(
+        "parse",
+        "Bytes to tree",
+        tagloom.parse,
+        {"turbohtml": turbo_parse, "selectolax": LexborHTMLParser},
+        target=2.5,
+        headline=True,
+        agree=same_html,
+        tolerance=_TOLERANCE,
+    ),
+    Race(
+        "select",
+        "Parse, select a[href], read href and text",
+        lambda page: anchors(tagloom.parse(page)),
+        {"turbohtml": lambda page: anchors(turbo_parse(page)), "selectolax": lexbor_anchors},
+        target=2,
+        headline=True,
+        tolerance=_TOLERANCE,
+    ),
+    Race(
+        "serialize",
+        "Parse and serialize",
+        lambda page: tagloom.parse(page).root.html,
+        {
+            "turbohtml": lambda page: turbo_parse(page).root.html,
+            "selectolax": lambda page: LexborHTMLParser(page).root.html,
+        },
+        target=2,
+        headline=True,
+        tolerance=_TOLERANCE,
+    ),
+    Race(
+        "walk",
+        "Parse and visit every node from Python",
+        lambda page: count(tagloom.parse(page).root.descendants()),
+        {
+            "turbohtml": lambda page: count(turbo_parse(page).root.descendants),
+            "selectolax": lambda page: count(LexborHTMLParser(page).root.traverse(True)),
+        },
+        target=1,
+        agree=about_equal,
+        tolerance=_TOLERANCE,
+    ),
+    Race(
+        "fragment",
+        "Parse a fragment of 200 bytes",
+        lambda markup: tagloom.parse_fragment(markup, context="div"),
+        {
+            "turbohtml": lambda markup: turbohtml.parse_fragment(markup, "div", positions=False),
+            "selectolax": lambda markup: LexborHTMLParser(markup, is_fragment=True),
+        },
+        target=1,
+        inputs=lambda: {"fragment": [FRAGMENT] * 1000},
+        agree=lambda ours, theirs: ours.html in theirs.html,
+    ),
+    Figure("threads", "Parse on two threads", two_threads),
+    Figure("size", "Memory for all trees, inputs included", functools.partial(memory, True)),
+    Figure("peak", "Peak memory for one tree at a time", functools.partial(memory, False)),
+    Figure("import", "Time to import (target 30 ms)", import_time),
+]
