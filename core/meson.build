@@ -16,6 +16,8 @@ subdir('base')
 subdir('scan')
 subdir('tokenizer')
 subdir('whatwg')
+subdir('select')
+subdir('stream')
 
 core_library = static_library(
   'tagloom_core',

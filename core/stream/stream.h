@@ -1,0 +1,87 @@
+/* A sink that keeps only the open elements, and matches selectors as each one is inserted.
+ *
+ * A job embeds tl_stream as the first member of its state, and may then put its own callbacks in
+ * `sink`. One that replaces a callback declared here calls that function too.
+ *
+ * A selector sees an element's ancestors and earlier siblings as they stood at its insertion.
+ * Instead of the relatives themselves, each element keeps what every combinator would find among
+ * them, so neither time nor memory depends on how many there were. */
+#pragma once
+
+#include "select/subject.h"
+
+typedef struct tl_type_counts tl_type_counts;
+
+typedef struct tl_stream_element {
+    tl_name name; /* valid while it is open */
+    uint32_t references;
+    uint8_t space;
+    bool in_template; /* it is part of a template's contents, which a tree's select passes over */
+
+    /* The rest is private. */
+    bool is_template, is_virtual, may_move;
+    tl_handle next_unused;
+    tl_buffer tag; /* kept only while a repair may move it */
+    tl_type_counts *types;
+} tl_stream_element;
+
+/* Where a combinator's finding lies among an element's words. */
+typedef struct tl_slot {
+    uint32_t word;
+    uint64_t mask;
+} tl_slot;
+
+typedef struct tl_stream {
+    tl_sink sink;
+    tl_context *context;
+    /* After tl_stream_open: the numbers of the selectors that the element matches, rising. */
+    uint32_t *matched;
+    size_t matched_count;
+
+    /* The rest is private. */
+    const tl_program *program;
+    tl_subject subject;
+    uint8_t *records; /* for each handle: the element, the job's data, and two sets of words */
+    size_t record_size, words_offset, record_count, record_capacity;
+    tl_handle first_unused;
+    uint32_t *relations; /* the tests that look at relatives, rising */
+    size_t relation_count, word_count;
+    tl_slot *slots; /* for each test */
+    bool *findings; /* for each test: whether the element being inserted matches its operand */
+    uint64_t type_position;
+    bool counts_types;
+    uint64_t held_bytes;
+} tl_stream;
+
+/* The program is borrowed, and has no test that needs the future; NULL is one with no selectors.
+ * Each element gets `data_size` bytes for the job, zeroed when it opens; so does handle 0.
+ * Fails the context if memory runs out. Either way, finish with tl_stream_free. */
+bool tl_stream_init(tl_stream *stream, tl_context *context, const tl_program *program,
+                    size_t data_size);
+/* Also takes a stream of all zeros. */
+void tl_stream_free(tl_stream *stream);
+
+/* Returns 0 if it has failed the context. A handle is reused after its last release. */
+tl_handle tl_stream_open(tl_sink *sink, tl_place place, const tl_element *element);
+void tl_stream_move(tl_sink *sink, tl_handle element, tl_place place);
+void tl_stream_add_attributes(tl_sink *sink, tl_handle element, const tl_token *tag);
+void tl_stream_set_quirks(tl_sink *sink, tl_quirks quirks);
+void tl_stream_retain(tl_sink *sink, tl_handle element);
+void tl_stream_release(tl_sink *sink, tl_handle element);
+
+/* These pointers last until the next tl_stream_open. */
+static inline tl_stream_element *tl_stream_at(const tl_stream *stream, tl_handle element) {
+    return (tl_stream_element *)(stream->records + element * stream->record_size);
+}
+
+static inline void *tl_stream_data(const tl_stream *stream, tl_handle element) {
+    return tl_stream_at(stream, element) + 1;
+}
+
+/* Whether the element that was last opened matches a selector. */
+static inline bool tl_stream_matches(const tl_stream *stream, uint32_t selector) {
+    for (size_t i = 0; i < stream->matched_count; i++)
+        if (stream->matched[i] == selector)
+            return true;
+    return false;
+}
