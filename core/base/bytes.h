@@ -21,6 +21,12 @@ static inline tl_bytes tl_bytes_of(const char *text) {
     return (tl_bytes){(const uint8_t *)text, strlen(text)};
 }
 
+static inline uint64_t tl_little_endian_word(const uint8_t *p) {
+    uint64_t word;
+    memcpy(&word, p, sizeof word);
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word);
+}
+
 static inline bool tl_is_space(int c) {
     return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f';
 }

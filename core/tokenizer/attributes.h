@@ -11,6 +11,7 @@ typedef struct tl_attribute {
     const uint8_t *end; /* past the end quote, the value, a bare "=", or the name */
     uint8_t quote;      /* the opening quote, or 0; with quote recovery its mate may be missing */
     bool has_equals;
+    bool has_opaque_name;
 } tl_attribute;
 
 enum { TL_FEW_ATTRIBUTES = 16 };
@@ -31,7 +32,7 @@ typedef struct tl_attribute_reader {
 /* `tag` is a whole start or end tag, from "<" to ">". */
 void tl_attributes_begin(tl_attribute_reader *reader, const tl_context *context, tl_bytes tag);
 /* Every attribute as written, repeated ones too. It allocates nothing. An opaque span outside a
- * value is part of a name. */
+ * value is a name of its own, unless a hyphen joins it to more, as in data-{{ key }}. */
 bool tl_attributes_next(tl_attribute_reader *reader, tl_attribute *attribute);
 /* Only the first of each name, as a browser has them. Finish with tl_attributes_end. */
 bool tl_attributes_next_distinct(tl_attribute_reader *reader, tl_attribute *attribute);

@@ -3,11 +3,17 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "tables.h"
 
 /* A part that is missing has NULL data. The name still needs lower-casing. */
 typedef struct tl_doctype {
     tl_bytes name, public_id, system_id;
     bool force_quirks;
+    struct {
+        const uint8_t *at;
+        enum tl_error_code code;
+    } errors[4];
+    size_t error_count;
 } tl_doctype;
 
 /* A doctype's content includes its ">", if it has one. */

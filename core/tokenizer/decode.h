@@ -23,3 +23,6 @@ size_t tl_leading_space(tl_bytes raw, unsigned decoding);
 
 /* How many leading bytes of `raw` yield nothing. */
 size_t tl_leading_nothing(tl_bytes raw, unsigned decoding);
+
+/* How many leading bytes of `raw` yield exactly one line feed; 0 if it starts otherwise. */
+size_t tl_leading_newline(tl_bytes raw, unsigned decoding);

@@ -22,3 +22,11 @@ typedef struct tl_opaque {
  * Offsets must not fall between calls. */
 tl_opaque tl_match_opaque(const tl_context *context, tl_opaque_search *search, tl_bytes input,
                           uint64_t offset, bool is_last);
+
+/* How many leading bytes of `input`, whose first character opens nothing, can be passed over
+ * without missing a delimiter or a "<". At least that character. */
+size_t tl_plain_length(const tl_context *context, tl_bytes input);
+
+/* The first `byte` in [p, end) that no delimiters within that range enclose, or `end`. */
+const uint8_t *tl_find_outside_opaque(const tl_context *context, const uint8_t *p,
+                                      const uint8_t *end, uint8_t byte);

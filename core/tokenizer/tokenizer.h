@@ -10,6 +10,8 @@
 
 #include "base/context.h"
 #include "base/token.h"
+#include "scan/scan.h"
+#include "tokenizer/diagnosis.h"
 #include "tokenizer/opaque.h"
 
 /* A longer run of text comes in pieces, cut at the same places for any chunking. */
@@ -26,13 +28,12 @@ typedef enum tl_content {
     TL_CONTENT_CDATA,
 } tl_content;
 
-typedef struct tl_noted_error {
-    uint64_t offset;
-    enum tl_error_code code;
-    uint32_t sequence;
-} tl_noted_error;
+typedef struct tl_tokenizer tl_tokenizer;
 
-typedef struct tl_tokenizer {
+/* A state of the standard. It gets the byte at the cursor, or a negative number at the end. */
+typedef void tl_state(tl_tokenizer *tokenizer, int c);
+
+struct tl_tokenizer {
     /* A client may set these. */
     bool allows_cdata;  /* by the builder: the adjusted current node is foreign */
     bool reads_bom;     /* the input may start with a UTF-8 byte-order mark */
@@ -40,22 +41,35 @@ typedef struct tl_tokenizer {
 
     /* The rest is private. */
     tl_context *context;
-    const uint8_t *window, *start, *end; /* the bytes at hand, and the next token's first */
+
+    /* The bytes at hand: a client's chunk, or `held`. */
+    const uint8_t *window, *end;
     uint64_t window_offset;
-    tl_buffer held; /* the window, unless that is a client's chunk */
-    bool is_last, is_plain;
-    int state;
-    size_t scanned, mark; /* from `start`: where to resume, and a place that the state remembers */
+    tl_buffer held;
+    bool is_last;
+
+    /* The token being read. */
+    const uint8_t *start, *cursor;
+    const uint8_t *mark; /* in text, how far it surely reaches; in a value, its start */
     tl_token pending;
-    int state_after_text;
+    bool is_complete;        /* it ends at the cursor */
+    bool needs_input;        /* the state must look further ahead */
+    tl_state *state;         /* NULL between tokens */
+    tl_state *content_state; /* where the next token starts */
     uint8_t quote;
+    uint64_t attribute_count;
+    size_t digits_seen; /* in a reference too long for one piece of text */
     tl_buffer end_tag_name;
     tl_opaque_search opaque;
-    tl_position position;
-    uint64_t token_offset;
-    tl_noted_error *errors;
-    size_t error_count, error_capacity;
-} tl_tokenizer;
+
+    size_t longest_common_token; /* no limit can apply below this; 0 turns the shortcut off */
+    bool takes_shortcut;         /* for the next token */
+
+    uint64_t token_offset, bom_length;
+    tl_position anchor; /* at or before the last token */
+    tl_position latest;
+    tl_diagnosis diagnosis;
+};
 
 /* The context's syntax and reporter must be set by now. */
 void tl_tokenizer_init(tl_tokenizer *tokenizer, tl_context *context);
@@ -69,9 +83,8 @@ void tl_tokenizer_feed(tl_tokenizer *tokenizer, tl_bytes chunk, bool is_last);
  * offsets and positions. It copies the unread input, and so ends the last token's life. */
 void tl_tokenizer_insert(tl_tokenizer *tokenizer, tl_bytes markup);
 
-/* Reads a token, after reporting its errors. False means that it needs input, that it has given
- * TL_TOKEN_END, or that the context has failed. */
-bool tl_tokenizer_next(tl_tokenizer *tokenizer, tl_token *token);
+/* tl_tokenizer_next without its shortcut. */
+bool tl_tokenizer_run_states(tl_tokenizer *tokenizer, tl_token *token);
 
 /* Between tokens: sets how what follows is read, and the name of the end tag that ends it. */
 void tl_tokenizer_set_content(tl_tokenizer *tokenizer, tl_content content, tl_bytes end_tag_name);
@@ -93,4 +106,17 @@ static inline tl_bytes tl_tokenizer_bytes(const tl_tokenizer *tokenizer, uint64_
                                           uint64_t end) {
     return (tl_bytes){tokenizer->window + (start - tokenizer->window_offset),
                       (size_t)(end - start)};
+}
+
+/* Reads a token, after reporting its errors. False means that it needs input, that it has given
+ * TL_TOKEN_END, or that the context has failed. */
+static inline bool tl_tokenizer_next(tl_tokenizer *tokenizer, tl_token *token) {
+    if (TL_LIKELY(tokenizer->takes_shortcut && tokenizer->context->status == TL_OK &&
+                  tl_scan.read_common_token(tokenizer->start, tokenizer->end, token) &&
+                  token->raw.length <= tokenizer->longest_common_token)) {
+        token->offset = tokenizer->token_offset = tl_tokenizer_offset(tokenizer);
+        tokenizer->start += token->raw.length;
+        return true;
+    }
+    return tl_tokenizer_run_states(tokenizer, token);
 }

@@ -1,0 +1,30 @@
+#include "scan/paths.h"
+
+#ifdef TL_HAS_X86_PATHS
+#include <immintrin.h>
+
+#define SCANNER tl_avx2_scanner
+#define PATH_NAME "avx2"
+#define TARGET __attribute__((target("avx2,bmi,bmi2")))
+
+enum { BLOCK = 32, BITS_PER_BYTE = 1 };
+typedef __m256i block;
+
+TARGET static inline block load(const uint8_t *p) {
+    return _mm256_loadu_si256((const block *)p);
+}
+
+TARGET static inline uint64_t high(block bytes) {
+    return (uint32_t)_mm256_movemask_epi8(bytes);
+}
+
+TARGET static inline uint64_t at_most(block bytes, uint8_t byte) {
+    return high(_mm256_cmpeq_epi8(_mm256_min_epu8(bytes, _mm256_set1_epi8((char)byte)), bytes));
+}
+
+TARGET static inline uint64_t equal(block bytes, uint8_t byte) {
+    return high(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8((char)byte)));
+}
+
+#include "scan/searches.inc"
+#endif

@@ -1,0 +1,200 @@
+#include "tokenizer/attributes.h"
+
+#include "scan/scan.h"
+#include "tokenizer/decode.h"
+
+enum { ENDS_VALUE = 1, ENDS_TAG_NAME = 2, ENDS_NAME = 4, SPACE = 7 };
+
+static const uint8_t byte_roles[256] = {
+    [' '] = SPACE,     ['\t'] = SPACE, ['\n'] = SPACE,
+    ['\f'] = SPACE,    ['\r'] = SPACE, ['/'] = ENDS_TAG_NAME | ENDS_NAME,
+    ['='] = ENDS_NAME,
+};
+
+static const uint8_t *skip_space(const uint8_t *p, const uint8_t *end) {
+    while (p < end && byte_roles[*p] == SPACE)
+        p++;
+    return p;
+}
+
+static const uint8_t *skip_until(const uint8_t *p, const uint8_t *end, unsigned role) {
+    while (p < end && !(byte_roles[*p] & role))
+        p++;
+    return p;
+}
+
+static bool has_delimiters(const tl_attribute_reader *reader) {
+    return TL_UNLIKELY(reader->context->syntax.delimiter_count > 0);
+}
+
+static size_t opaque_length(tl_attribute_reader *reader, const uint8_t *p) {
+    return tl_match_opaque(reader->context, &reader->opaque, tl_bytes_between(p, reader->end),
+                           (uint64_t)(p - reader->start), true)
+        .length;
+}
+
+static size_t character_length(const tl_attribute_reader *reader, const uint8_t *p) {
+    return tl_character_length(reader->context->encoding.family, p, reader->end);
+}
+
+static const uint8_t *skip_one(tl_attribute_reader *reader, const uint8_t *p) {
+    size_t length = opaque_length(reader, p);
+    return p + (length ? length : character_length(reader, p));
+}
+
+static const uint8_t *skip_tag_name(tl_attribute_reader *reader, const uint8_t *p) {
+    if (!has_delimiters(reader))
+        return skip_until(p, reader->end, ENDS_TAG_NAME);
+    while (p < reader->end && !(byte_roles[*p] & ENDS_TAG_NAME) &&
+           (tl_is_alpha(*p) || !opaque_length(reader, p)))
+        p += character_length(reader, p);
+    return p;
+}
+
+/* The first byte is part of the name even if it is "=". */
+static const uint8_t *skip_name(tl_attribute_reader *reader, const uint8_t *name, bool *is_opaque) {
+    *is_opaque = false;
+    if (!has_delimiters(reader))
+        return skip_until(name + 1, reader->end, ENDS_NAME);
+    const uint8_t *p = name;
+    for (bool follows_opaque = false; p < reader->end;) {
+        size_t length = opaque_length(reader, p);
+        if (p > name && (byte_roles[*p] & ENDS_NAME ||
+                         ((length || follows_opaque) && p[-1] != '-' && *p != '-')))
+            break;
+        follows_opaque = length > 0;
+        *is_opaque |= follows_opaque;
+        p += length ? length : character_length(reader, p);
+    }
+    return p;
+}
+
+static const uint8_t *skip_value(tl_attribute_reader *reader, const uint8_t *p, uint8_t quote) {
+    if (!has_delimiters(reader))
+        return quote ? tl_scan.find(p, reader->end, quote) : skip_until(p, reader->end, ENDS_VALUE);
+    while (p < reader->end && (quote ? *p != quote : !tl_is_space(*p)))
+        p = skip_one(reader, p);
+    return p;
+}
+
+/* The reader's range leaves out the tag's ">", so any other is inside a value or a span. */
+void tl_attributes_begin(tl_attribute_reader *reader, const tl_context *context, tl_bytes tag) {
+    reader->context = context;
+    reader->start = reader->next = reader->end = tag.data;
+    reader->seen_count = 0;
+    reader->failed = false;
+    if (has_delimiters(reader))
+        reader->opaque = (tl_opaque_search){0};
+    if (tag.length >= sizeof "<a>" - 1) {
+        reader->start += tag.data[1] == '/' ? 2 : 1;
+        reader->end += tag.length - 1;
+        reader->next = skip_tag_name(reader, reader->start);
+    }
+}
+
+tl_bytes tl_tag_name(const tl_context *context, tl_bytes tag) {
+    tl_attribute_reader reader;
+    tl_attributes_begin(&reader, context, tag);
+    return tl_bytes_between(reader.start, reader.next);
+}
+
+static inline bool read_attribute(tl_attribute_reader *reader, tl_attribute *attribute) {
+    const uint8_t *name = reader->next, *end = reader->end;
+    while (name < end && byte_roles[*name] & ENDS_TAG_NAME)
+        name++;
+    if (name == end)
+        return false;
+    const uint8_t *p = skip_name(reader, name, &attribute->has_opaque_name);
+    attribute->name = tl_bytes_between(name, p);
+    attribute->quote = 0;
+
+    const uint8_t *equals = skip_space(p, end);
+    attribute->has_equals = equals < end && *equals == '=';
+    const uint8_t *value = attribute->has_equals ? skip_space(equals + 1, end) : end;
+    if (value == end) {
+        p = attribute->has_equals ? equals + 1 : p;
+        attribute->value = tl_bytes_between(p, p);
+    } else {
+        if (*value == '"' || *value == '\'')
+            attribute->quote = *value++;
+        p = skip_value(reader, value, attribute->quote);
+        attribute->value = tl_bytes_between(value, p);
+        p += attribute->quote && p < end;
+    }
+    attribute->end = reader->next = p;
+    return true;
+}
+
+bool tl_attributes_next(tl_attribute_reader *reader, tl_attribute *attribute) {
+    return read_attribute(reader, attribute);
+}
+
+/* Such a name decodes to itself, apart from its letter case. */
+static bool is_plain_name(tl_bytes name) {
+    bool is_plain = true;
+    for (size_t i = 0; i < name.length; i++)
+        is_plain &= (int8_t)name.data[i] > '\r';
+    return is_plain;
+}
+
+static bool are_same_plain_names(const tl_context *context, tl_bytes a, tl_bytes b) {
+    return context->syntax.keep_case ? tl_equal(a, b) : tl_equal_ignoring_case(a, b);
+}
+
+static bool add_to_set(tl_attribute_reader *reader, tl_bytes raw_name) {
+    bool added = false;
+    tl_bytes name = tl_decoded_name(reader->context, raw_name, &reader->scratch);
+    if (reader->scratch.failed || !tl_set_add(&reader->many_seen, name, &added))
+        reader->failed = true;
+    return added;
+}
+
+/* A few plain names are compared one by one. Beyond that, all go in a set. */
+static bool is_new_name(tl_attribute_reader *reader, tl_bytes name) {
+    if (reader->seen_count < TL_FEW_ATTRIBUTES && is_plain_name(name)) {
+        for (size_t i = 0; i < reader->seen_count; i++)
+            if (are_same_plain_names(reader->context, reader->seen[i], name))
+                return false;
+        reader->seen[reader->seen_count++] = name;
+        return true;
+    }
+    if (reader->seen_count <= TL_FEW_ATTRIBUTES) {
+        reader->many_seen = (tl_set){0};
+        reader->scratch = (tl_buffer){0};
+        for (size_t i = 0; i < reader->seen_count; i++)
+            add_to_set(reader, reader->seen[i]);
+        reader->seen_count = TL_FEW_ATTRIBUTES + 1;
+    }
+    return add_to_set(reader, name);
+}
+
+bool tl_attributes_next_distinct(tl_attribute_reader *reader, tl_attribute *attribute) {
+    while (!reader->failed && read_attribute(reader, attribute))
+        if (is_new_name(reader, attribute->name))
+            return !reader->failed;
+    return false;
+}
+
+bool tl_attributes_end(tl_attribute_reader *reader) {
+    if (reader->seen_count > TL_FEW_ATTRIBUTES) {
+        tl_set_free(&reader->many_seen);
+        tl_buffer_free(&reader->scratch);
+    }
+    reader->seen_count = 0;
+    return !reader->failed;
+}
+
+bool tl_find_attribute(const tl_context *context, tl_bytes tag, tl_bytes name, tl_buffer *scratch,
+                       tl_attribute *attribute) {
+    bool is_plain = is_plain_name(name);
+    tl_attribute_reader reader;
+    tl_attributes_begin(&reader, context, tag);
+    while (read_attribute(&reader, attribute)) {
+        tl_bytes candidate =
+            is_plain ? attribute->name
+                     : tl_decoded(&context->encoding, attribute->name, TL_DECODE_RAW, scratch);
+        if (are_same_plain_names(context, candidate, name))
+            return true;
+    }
+    return false;
+}
