@@ -15,6 +15,7 @@ tables = custom_target(
 subdir('base')
 subdir('scan')
 subdir('tokenizer')
+subdir('sniff')
 subdir('whatwg')
 subdir('select')
 subdir('stream')

@@ -40,6 +40,11 @@ def chunks_of(source: Any) -> Iterator[Chunk]:
     )
 
 
+def known_size(source: object) -> int:
+    """How many bytes a source has at least, without reading it."""
+    return os.path.getsize(source) if isinstance(source, os.PathLike) else 0
+
+
 def _read_path(path: os.PathLike[Any]) -> Iterator[Chunk]:
     with open(path, "rb") as file:
         yield b""  # From here on, dropping the generator closes the file.

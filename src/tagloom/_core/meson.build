@@ -1,6 +1,7 @@
 # Each module links the parts of the core that it calls, and loads only when it is needed.
 modules = [
   'select',
+  'source',
 ]
 
 declarations = []

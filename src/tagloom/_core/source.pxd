@@ -9,12 +9,14 @@ from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize, PyBytes
 from libc.stdint cimport uint8_t, uint64_t
 
 from tagloom._core.c cimport (
+    c_bool,
     tl_buffer,
     tl_builder,
     tl_bytes,
     tl_context,
     tl_encoding,
     tl_fragment,
+    tl_limits,
     tl_name,
     tl_names,
     tl_namespace,
@@ -27,11 +29,21 @@ from tagloom._core.c cimport (
 )
 
 
-cdef extern from "sniff/sniff.h" nogil:
+cdef extern from "sniff/sniff.h":
+    enum:
+        TL_SNIFF_WINDOW
+
     ctypedef struct tl_sniffer:
-        tl_context context
-        bint is_over
+        uint64_t needed_at
         uint64_t declared_at
+        uint64_t length
+        tl_context context
+
+    tl_sniffer *tl_sniffer_new(
+        const tl_limits *limits, c_bool (*judge)(void *, tl_bytes) noexcept, void *client
+    )
+    void tl_sniffer_free(tl_sniffer *sniffer)
+    void tl_sniffer_feed(tl_sniffer *sniffer, tl_bytes chunk, bint is_last)
 
 
 cdef inline tl_bytes view_of(bytes data) noexcept:
@@ -55,7 +67,7 @@ cdef class Codec:
     cdef readonly bint is_text  # the source is a str
     cdef readonly bint is_transcoded  # the source is bytes, but not the core's bytes
     cdef tl_encoding encoding  # its callback takes the GIL itself
-    cdef object charset
+    cdef object charset  # None for UTF-8
 
     # UTF-8 that the core has decoded, as a str.
     cdef str string(self, tl_bytes utf8)
@@ -84,16 +96,18 @@ cdef class Input:
     # The first offset at which the encoding counts as known, for any chunking. If no byte ever
     # needs it and no meta declares it, this stays at UINT64_MAX.
     cdef readonly uint64_t known_from
-    cdef uint64_t length  # of the output so far
     cdef object transcoder
-    cdef Codec given
+    cdef Codec chosen  # by the caller or by a meta
+    cdef object exception
     cdef int stage
-    cdef bint has_type, is_text
-    cdef uint64_t held_limit
+    cdef bint is_text
+    cdef tl_limits limits
     cdef bytearray held
     cdef tl_sniffer *sniffer
 
-    # Takes a str, a bytes-like object or None. Bytes that can pass as they are, are not copied.
+    # Refuses what is no chunk, and a mix of str and bytes.
+    cdef int check(self, chunk) except -1
+    # The last chunk may be None. Bytes that can pass as they are, are not copied.
     cdef bytes push(self, chunk, bint is_last)
     # The codec for text that a stream inserts while the byte at `offset` is the last one read.
     cdef Codec codec_at(self, uint64_t offset)
@@ -106,10 +120,8 @@ cdef class Input:
 
     cdef bytes _bytes_of(self, chunk)
     cdef bytes _begin(self, bytes data, bint is_last)
-    cdef bytes _flow(self, bytes data, bint is_last)
-    cdef bytes _weigh(self, bytes data, size_t start, bint is_last)
-    cdef Codec _sniff(self, tl_bytes data, bint is_last)
-    cdef bytes _decide(self, Codec codec, uint64_t offset, bytes data, bint is_last)
+    cdef bytes _sniff(self, bytes data, bint is_last)
+    cdef bytes _decide(self, Codec codec, uint64_t offset, bytes data, size_t start, bint is_last)
 
 
 # A grammar's side of a parse. `grammar=` takes any object whose `_engine` is one of these.
@@ -132,7 +144,7 @@ cdef class Token:
     cdef Codec codec
     cdef Engine engine
     cdef bint recover_quotes
-    cdef uint64_t start, end  # in the source
+    cdef uint64_t start  # in the source
     cdef readonly uint64_t line, column
     cdef readonly str container
     cdef dict attributes

@@ -1,0 +1,122 @@
+# A whole input, with positions and tags on demand.
+
+cimport cython
+
+cdef enum:
+    MILESTONE_DISTANCE = 512
+
+
+cdef inline tl_bytes between(Page page, uint64_t start, uint64_t end) noexcept:
+    return tl_bytes(view_of(page.data).data + start, end - start)
+
+
+cdef int check_span(Page page, uint64_t start, uint64_t end) except -1:
+    if not start <= end <= <uint64_t>len(page.data):
+        raise IndexError(f"the span from {start} to {end} is not within the page")
+    return 0
+
+
+cdef void advance_to(Page page, tl_position *position, uint64_t offset) noexcept:
+    cdef bint passes_bom = position.offset == 0 and offset >= 3 and memcmp(
+        view_of(page.data).data, b"\xef\xbb\xbf", 3
+    ) == 0
+    if passes_bom:
+        position.offset = 3
+        position.characters = 1
+    c.tl_position_advance(
+        position, page.codec.encoding.family, between(page, position.offset, offset)
+    )
+
+
+cdef int place_milestones(Page page) except -1:
+    """Notes the position of a "<" now and then: in any encoding, a character starts there."""
+    cdef tl_bytes data = view_of(page.data)
+    cdef tl_position position = c.TL_FIRST_POSITION
+    cdef const uint8_t *found
+    if not c.tl_buffer_reserve(
+        &page.milestones, (data.length // MILESTONE_DISTANCE + 1) * sizeof(position)
+    ):
+        raise MemoryError
+    page.last = position
+    while True:
+        c.tl_buffer_append(&page.milestones, tl_bytes(<uint8_t *>&position, sizeof(position)))
+        if position.offset + MILESTONE_DISTANCE >= data.length:
+            return 0
+        found = c.tl_scan.find(
+            data.data + position.offset + MILESTONE_DISTANCE, data.data + data.length, ord("<")
+        )
+        advance_to(page, &position, found - data.data)
+
+
+cdef tl_position milestone_before(Page page, uint64_t offset) noexcept:
+    cdef const tl_position *milestones = <tl_position *>page.milestones.data
+    cdef size_t low = 0, high = page.milestones.length // sizeof(tl_position), middle
+    while high - low > 1:
+        middle = (low + high) // 2
+        if milestones[middle].offset <= offset:
+            low = middle
+        else:
+            high = middle
+    return milestones[low]
+
+
+cdef bint is_self_closing(const tl_context *context, tl_bytes tag) noexcept:
+    cdef c.tl_attribute_reader reader
+    cdef c.tl_attribute attribute
+    cdef const uint8_t *slash = tag.data + tag.length - 2
+    if slash[0] != ord("/"):
+        return False
+    c.tl_attributes_begin(&reader, context, tag)
+    while c.tl_attributes_next(&reader, &attribute):
+        if attribute.end > slash:
+            return False
+    return True
+
+
+@cython.final
+@cython.no_gc
+cdef class Page:
+    """A whole input, as a tree keeps it."""
+
+    def __dealloc__(self):
+        c.tl_buffer_free(&self.milestones)
+
+    cdef tl_position locate(self, uint64_t offset) except *:
+        check_span(self, 0, offset)
+        if self.milestones.length == 0:
+            place_milestones(self)
+        cdef tl_position position = milestone_before(self, offset)
+        if not position.offset <= self.last.offset <= offset:
+            self.last = position
+        advance_to(self, &self.last, offset)
+        return self.last
+
+    cpdef uint64_t source_offset(self, uint64_t offset) except? 0:
+        """The index, in the source as it was given, of an offset in `data`."""
+        cdef tl_position at = c.TL_FIRST_POSITION
+        check_span(self, 0, offset)
+        at.offset = offset
+        return self.input.source_offset(self.locate(offset) if self.codec.is_text else at)
+
+    cpdef object original(self, uint64_t start, uint64_t end):
+        """The source's own str or bytes between two offsets in `data`."""
+        check_span(self, start, end)
+        return self.input.original(between(self, start, end), start)
+
+    cdef Token tag(self, uint64_t start, uint64_t end):
+        cdef tl_context context
+        cdef tl_token tag
+        check_span(self, start + 2, end)
+        memset(&context, 0, sizeof(context))
+        context.encoding = self.codec.encoding
+        context.syntax = syntax_of(self.engine, self.recover_quotes)
+        tag.raw = between(self, start, end)
+        cdef tl_bytes name = c.tl_tag_name(&context, tag.raw)
+        tag.offset = start
+        tag.content_start = name.data - tag.raw.data
+        tag.content_end = tag.content_start + name.length
+        tag.name = c.tl_known_name(name)
+        tag.kind = c.TL_TOKEN_END_TAG if tag.raw.data[1] == ord("/") else c.TL_TOKEN_START_TAG
+        tag.flags = c.TL_TOKEN_SELF_CLOSING if is_self_closing(&context, tag.raw) else 0
+        tag.decoding = c.TL_DECODE_RAW
+        return copy_token(&tag, self.locate(start), self.input, self.engine, self.recover_quotes)

@@ -1,0 +1,179 @@
+# Tokens as Python objects.
+
+cimport cython
+
+cdef dict KIND_NAMES = {
+    c.TL_TOKEN_TEXT: "text",
+    c.TL_TOKEN_START_TAG: "start_tag",
+    c.TL_TOKEN_END_TAG: "end_tag",
+    c.TL_TOKEN_COMMENT: "comment",
+    c.TL_TOKEN_DOCTYPE: "doctype",
+    c.TL_TOKEN_INSTRUCTION: "instruction",
+    c.TL_TOKEN_OPAQUE: "instruction",
+    c.TL_TOKEN_CRUFT: "cruft",
+    c.TL_TOKEN_BOM: "bom",
+    c.TL_TOKEN_END: "end",
+}
+cdef tuple KINDS = tuple([KIND_NAMES[kind] for kind in range(len(KIND_NAMES))])
+
+
+@cython.final
+@cython.no_gc
+@cython.freelist(16)
+cdef class Token:
+    """A piece of the input, and what it says. It stays valid, and keeps only its own bytes.
+
+    `line` and `column` count from 1. `container` is, for the text of a script, style, title or
+    other element that holds no markup, that element's name; otherwise it is None.
+    """
+
+    def __cinit__(self):
+        self.codec = UTF8
+        self.data = b""
+        self.token.raw = view_of(self.data)
+
+    def __init__(self, *args, **keywords):
+        raise TypeError("tokens cannot be made directly; get them from tagloom.tokenize")
+
+    @property
+    def kind(self):
+        """One of text, start_tag, end_tag, comment, doctype, instruction, cruft and bom."""
+        return KINDS[self.token.kind]
+
+    @property
+    def name(self):
+        """A tag's or doctype's name, in lower case, or an instruction's target; otherwise None."""
+        cdef tl_bytes content = c.tl_token_content(&self.token)
+        if is_tag(&self.token):
+            if self.token.name and self.engine is None:
+                return KNOWN_NAMES[self.token.name]
+            return decoded_name(self, content, self.engine is not None)
+        if self.token.kind == c.TL_TOKEN_DOCTYPE:
+            return decoded_name(self, c.tl_read_doctype(content).name, False)
+        if self.token.kind == c.TL_TOKEN_INSTRUCTION:
+            return self.codec.name_string(c.tl_read_instruction(content).target)
+        return None
+
+    @property
+    def raw(self):
+        """The token exactly as the source has it: a str for a str, otherwise bytes."""
+        return TEXT.string(self.token.raw) if self.codec.is_text else self.__bytes__()
+
+    def __bytes__(self):
+        return self.data if self.original is None else self.original
+
+    @property
+    def text(self):
+        """The characters of text, a comment, an instruction's data or cruft; otherwise None."""
+        cdef tl_bytes content = c.tl_token_content(&self.token)
+        if is_tag(&self.token) or self.token.kind in (c.TL_TOKEN_DOCTYPE, c.TL_TOKEN_BOM):
+            return None
+        if self.token.kind == c.TL_TOKEN_CRUFT:
+            return self.codec.decode(self.token.raw, c.TL_DECODE_RAW)
+        if self.token.kind == c.TL_TOKEN_INSTRUCTION:
+            content = c.tl_read_instruction(content).data
+        return self.codec.decode(content, self.token.decoding)
+
+    @property
+    def attrs(self):
+        """A start tag's attributes, decoded; of a repeated name, the first. Otherwise empty."""
+        cdef tl_context context
+        if self.attributes is None:
+            if self.token.kind != c.TL_TOKEN_START_TAG:
+                return {}
+            self.describe(&context)
+            self.attributes = attributes_of(
+                &context, self.codec, self.token.raw, c.TL_NAMESPACE_HTML
+            )
+        return self.attributes
+
+    @property
+    def self_closing(self):
+        """Whether a tag ends in "/>"."""
+        return self.token.flags & c.TL_TOKEN_SELF_CLOSING != 0
+
+    @property
+    def public_id(self):
+        """A doctype's public identifier, if it has one."""
+        return identifier(self, doctype_of(self).public_id)
+
+    @property
+    def system_id(self):
+        """A doctype's system identifier, if it has one."""
+        return identifier(self, doctype_of(self).system_id)
+
+    @property
+    def force_quirks(self):
+        """Whether a doctype is so malformed that it means quirks mode."""
+        return doctype_of(self).force_quirks
+
+    @property
+    def span(self):
+        """The start and end of `raw` in the source as it was given."""
+        return self.start, self.start + len(self.raw)
+
+    def __repr__(self):
+        raw = self.raw
+        shown = f"{raw[:60]!r}..." if len(raw) > 60 else repr(raw)
+        return f"<Token {self.kind} {shown} at {self.line}:{self.column}>"
+
+    def __copy__(self):
+        return self
+
+    def __deepcopy__(self, memo):
+        return self
+
+    cdef void describe(self, tl_context *context) noexcept:
+        memset(context, 0, sizeof(tl_context))
+        context.limits = DEFAULT_LIMITS
+        context.encoding = self.codec.encoding
+        context.syntax = syntax_of(self.engine, self.recover_quotes)
+
+
+cdef inline bint is_tag(const tl_token *token) noexcept:
+    return token.kind in (c.TL_TOKEN_START_TAG, c.TL_TOKEN_END_TAG)
+
+
+cdef c.tl_doctype doctype_of(Token token) noexcept:
+    cdef tl_bytes missing = tl_bytes(NULL, 0)
+    if token.token.kind != c.TL_TOKEN_DOCTYPE:
+        return c.tl_doctype(missing, missing, missing, False)
+    return c.tl_read_doctype(c.tl_token_content(&token.token))
+
+
+cdef str identifier(Token token, tl_bytes raw):
+    return None if raw.data == NULL else token.codec.decode(raw, c.TL_DECODE_RAW)
+
+
+cdef str decoded_name(Token token, tl_bytes raw, bint may_keep_case):
+    cdef tl_context context
+    cdef tl_buffer scratch = tl_buffer(NULL, 0, 0, False)
+    if raw.data == NULL:
+        return None
+    token.describe(&context)
+    context.syntax.keep_case &= may_keep_case
+    cdef tl_bytes utf8 = c.tl_decoded_name(&context, raw, &scratch)
+    try:
+        if scratch.failed:
+            raise MemoryError
+        return token.codec.name_string(utf8)
+    finally:
+        c.tl_buffer_free(&scratch)
+
+
+cdef Token copy_token(
+    const tl_token *token, tl_position at, Input input, Engine engine, bint recover_quotes
+):
+    cdef Token copy = Token.__new__(Token)
+    copy.data = copy_of(token.raw)
+    copy.token = token[0]
+    copy.token.raw = view_of(copy.data)
+    copy.codec = input.codec_at(token.offset + token.raw.length - (token.raw.length > 0))
+    copy.engine = engine
+    copy.recover_quotes = recover_quotes
+    copy.start = input.source_offset(at)
+    copy.line = at.line
+    copy.column = at.column
+    if input.transcoder is not None:
+        copy.original = input.transcoder.original(copy.data, token.offset)
+    return copy

@@ -1,0 +1,52 @@
+"""From a label, or from a page's bytes, to the name of an encoding."""
+
+import codecs
+
+import webencodings
+
+# A meta that could be read as ASCII cannot be telling the truth about these.
+_INSTEAD_IN_META = {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": "windows-1252"}
+
+
+class UnknownEncodingError(LookupError, ValueError):
+    """An `encoding=` that is not one of the web's."""
+
+
+def name_in_meta(label: str) -> str | None:
+    """The encoding that a meta with this label declares, if any."""
+    encoding = webencodings.lookup(label)
+    return _INSTEAD_IN_META.get(encoding.name, encoding.name) if encoding else None
+
+
+def name_given(label: str) -> str:
+    """The encoding for a caller's label, which may also be Python's, such as latin-1 or cp932."""
+    encoding = webencodings.lookup(label.encode("ascii", "replace").decode())
+    if encoding is None:
+        encoding = _by_python_name(label)
+    if encoding is None:
+        raise UnknownEncodingError(
+            f"unknown encoding {label!r}; use a label of the WHATWG Encoding standard, "
+            "such as 'utf-8', 'windows-1252' or 'shift_jis'"
+        )
+    return str(encoding.name)
+
+
+def _by_python_name(label: str) -> webencodings.Encoding | None:
+    try:
+        name = codecs.lookup(label).name.removesuffix("-sig")
+    except (LookupError, ValueError):
+        return None
+    known = (webencodings.lookup(each) for each in sorted(set(webencodings.LABELS.values())))
+    return webencodings.lookup(name) or next(
+        (encoding for encoding in known if encoding and encoding.codec_info.name == name), None
+    )
+
+
+def detect(sample: bytes) -> str:
+    """The likeliest legacy encoding of some bytes, as Firefox judges it."""
+    import chardetng_py
+
+    detector = chardetng_py.EncodingDetector()
+    # As the sample may end inside a character, the detector is not told that it ends.
+    detector.feed(sample, last=False)
+    return name_given(detector.guess(tld=None, allow_utf8=False))
