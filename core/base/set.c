@@ -35,9 +35,9 @@ static inline void absorb(uint64_t v[4], uint64_t word) {
 }
 
 /* SipHash-1-3. */
-uint64_t tl_hash(tl_bytes bytes) {
-    uint64_t v[4] = {secret[0] ^ 0x736f6d6570736575, secret[1] ^ 0x646f72616e646f6d,
-                     secret[0] ^ 0x6c7967656e657261, secret[1] ^ 0x7465646279746573};
+static uint64_t keyed_hash(const uint64_t key[2], tl_bytes bytes) {
+    uint64_t v[4] = {key[0] ^ 0x736f6d6570736575, key[1] ^ 0x646f72616e646f6d,
+                     key[0] ^ 0x6c7967656e657261, key[1] ^ 0x7465646279746573};
     size_t i = 0;
     for (uint64_t word; bytes.length - i >= sizeof word; i += sizeof word) {
         memcpy(&word, bytes.data + i, sizeof word);
@@ -51,6 +51,10 @@ uint64_t tl_hash(tl_bytes bytes) {
     for (int round = 0; round < 3; round++)
         mix(v);
     return v[0] ^ v[1] ^ v[2] ^ v[3];
+}
+
+uint64_t tl_hash(tl_bytes bytes) {
+    return keyed_hash(secret, bytes);
 }
 
 static uint32_t *bucket_of(const tl_set *set, uint32_t hash) {
@@ -92,11 +96,13 @@ static bool make_room(tl_set *set) {
 }
 
 uint32_t tl_set_find(const tl_set *set, tl_bytes text) {
-    return set->buckets ? find(set, text, (uint32_t)tl_hash(text)) : 0;
+    return set->buckets ? find(set, text, (uint32_t)keyed_hash(set->key, text)) : 0;
 }
 
 uint32_t tl_set_add(tl_set *set, tl_bytes text, bool *added) {
-    tl_set_member member = {.length = text.length, .hash = (uint32_t)tl_hash(text)};
+    if (!set->buckets)
+        memcpy(set->key, secret, sizeof secret);
+    tl_set_member member = {.length = text.length, .hash = (uint32_t)keyed_hash(set->key, text)};
     uint32_t number = find(set, text, member.hash);
     if (added)
         *added = !number;

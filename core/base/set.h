@@ -24,8 +24,10 @@ typedef struct tl_set {
     uint32_t bucket_count;
     uint32_t highest; /* no member's number is above this */
     uint32_t unused;
+    uint64_t key[2]; /* each linked copy of the core has its own secret, but they share sets */
 } tl_set;
 
+/* Keyed by the secret of this linked copy of the core. */
 uint64_t tl_hash(tl_bytes bytes);
 
 /* The member's number, or 0 if it is absent. */

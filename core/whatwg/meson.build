@@ -1,1 +1,18 @@
-core_sources += []
+core_sources += files(
+  'adoption.c',
+  'after_body.c',
+  'before_body.c',
+  'foreign.c',
+  'formatting.c',
+  'in_body_end_tags.c',
+  'in_body_start_tags.c',
+  'in_table.c',
+  'in_template.c',
+  'quirks.c',
+  'reports.c',
+  'selected_content.c',
+  'stack.c',
+  'steps.c',
+  'text.c',
+  'whatwg.c',
+)

@@ -65,4 +65,5 @@ ERROR_CODES = (
     "stray-end-tag",
     "misplaced-start-tag",
     "misplaced-text",
+    "content-after-body",
 )

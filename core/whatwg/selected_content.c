@@ -1,0 +1,126 @@
+#include "whatwg/builder.h"
+
+static uint32_t order_of(const tl_whatwg *b, tl_open_id id) {
+    return b->stack.elements[id].order;
+}
+
+/* The markup that has gone into the tree so far. */
+static uint64_t output_size(const tl_whatwg *b) {
+    return b->token->offset + b->cloned;
+}
+
+static void mirror(tl_whatwg *b, const tl_open_select *select, tl_handle selectedcontent) {
+    tl_count_cloned(b, select->selected_size);
+    if (is_running(b))
+        b->sink->mirror(b->sink, select->selected, selectedcontent);
+}
+
+/* A size above 1 makes a list box, which selects nothing by itself. */
+static bool shows_one_option(tl_whatwg *b) {
+    tl_bytes size = tl_token_attribute(b, TL_LITERAL("size"));
+    size_t i = 0;
+    while (i < size.length && tl_is_space(size.data[i]))
+        i++;
+    i += i < size.length && size.data[i] == '+';
+    unsigned rows = 0;
+    for (; i < size.length && tl_is_digit(size.data[i]) && rows <= 1; i++)
+        rows = rows * 10 + (size.data[i] - '0');
+    return rows <= 1;
+}
+
+static void select_opened(tl_whatwg *b) {
+    tl_selects *selects = &b->selects;
+    if (!TL_RESERVE(selects->open, selects->capacity, selects->count + 1)) {
+        tl_fail(b->context, TL_OUT_OF_MEMORY);
+        return;
+    }
+    selects->open[selects->count++] = (tl_open_select){
+        .is_multiple = token_has_attribute(b, TL_LITERAL("multiple")),
+        .selects_first = shows_one_option(b),
+        .first_mirror = selects->mirror_count,
+    };
+    current(b)->flags |= TL_PART_OF_SELECT;
+}
+
+static void option_opened(tl_whatwg *b, tl_open_select *select, uint32_t select_order) {
+    tl_open_element *option = current(b), *group = find(b, TL_OPTGROUP);
+    bool is_in_group = group->order > select_order;
+    if (order_of(b, option->namesake_below) > select_order ||
+        find(b, TL_DATALIST)->order > select_order ||
+        (is_in_group && order_of(b, group->namesake_below) > select_order))
+        return;
+    bool is_default = !select->has_selected && select->selects_first &&
+                      !(is_in_group && group->flags & TL_DISABLED) &&
+                      !token_has_attribute(b, TL_LITERAL("disabled"));
+    if (!is_default && !token_has_attribute(b, TL_LITERAL("selected")))
+        return;
+    if (select->has_selected)
+        release(b, select->selected);
+    retain(b, option->handle);
+    select->has_selected = true;
+    select->selected = option->handle;
+    select->selected_open = tl_stack_id(&b->stack, option);
+    select->selected_size = output_size(b);
+    option->flags |= TL_PART_OF_SELECT;
+}
+
+/* One inside an option, another selectedcontent or a second select stays as it is written. */
+static void selectedcontent_opened(tl_whatwg *b, tl_open_select *select) {
+    tl_selects *selects = &b->selects;
+    uint32_t top_of_tree = find(b, TL_TEMPLATE)->order;
+    if (find(b, TL_OPTION)->order > top_of_tree ||
+        order_of(b, current(b)->namesake_below) > top_of_tree ||
+        order_of(b, find(b, TL_SELECT)->namesake_below) > top_of_tree)
+        return;
+    if (!TL_RESERVE(selects->mirrors, selects->mirror_capacity, selects->mirror_count + 1)) {
+        tl_fail(b->context, TL_OUT_OF_MEMORY);
+        return;
+    }
+    retain(b, current(b)->handle);
+    selects->mirrors[selects->mirror_count++] = current(b)->handle;
+    if (select->has_selected)
+        mirror(b, select, current(b)->handle);
+}
+
+void tl_select_part_opened(tl_whatwg *b) {
+    if (!b->sink->mirror || !is_running(b))
+        return;
+    if (b->name == TL_SELECT) {
+        select_opened(b);
+        return;
+    }
+    uint32_t select_order = find(b, TL_SELECT)->order;
+    if (select_order <= find(b, TL_TEMPLATE)->order)
+        return;
+    tl_open_select *select = &b->selects.open[b->selects.count - 1];
+    if (select->is_multiple)
+        return;
+    if (b->name == TL_OPTION)
+        option_opened(b, select, select_order);
+    else if (b->name == TL_SELECTEDCONTENT)
+        selectedcontent_opened(b, select);
+    else if (token_has_attribute(b, TL_LITERAL("disabled")))
+        current(b)->flags |= TL_DISABLED;
+}
+
+void tl_select_part_closing(tl_whatwg *b, const tl_open_element *element) {
+    tl_selects *selects = &b->selects;
+    tl_open_select *select = &selects->open[selects->count - 1];
+    if (element->name == TL_SELECT) {
+        while (selects->mirror_count > select->first_mirror)
+            release(b, selects->mirrors[--selects->mirror_count]);
+        if (select->has_selected)
+            release(b, select->selected);
+        selects->count--;
+    } else if (select->selected_open == tl_stack_id(&b->stack, element)) {
+        select->selected_open = 0;
+        select->selected_size = output_size(b) - select->selected_size;
+        for (size_t i = select->first_mirror; i < selects->mirror_count && is_running(b); i++)
+            mirror(b, select, selects->mirrors[i]);
+    }
+}
+
+void tl_selects_free(tl_selects *selects) {
+    tl_free(selects->open);
+    tl_free(selects->mirrors);
+}
