@@ -2,6 +2,8 @@
 modules = [
   'select',
   'source',
+  'reports',
+  'events',
 ]
 
 declarations = []

@@ -5,6 +5,7 @@ and ISO-2022-JP arrive as UTF-8. Every offset here counts those, unless it says 
 """
 
 cimport cython
+from cpython.buffer cimport PyObject_CheckBuffer
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize, PyBytes_GET_SIZE
 from libc.stdint cimport uint8_t, uint64_t
 
@@ -54,6 +55,10 @@ cdef inline bytes copy_of(tl_bytes view):
     return PyBytes_FromStringAndSize(<const char *>view.data, view.length)
 
 
+cdef inline bint is_chunk(source) noexcept:
+    return isinstance(source, str) or PyObject_CheckBuffer(source)
+
+
 # A str as UTF-8, lone surrogates included.
 cdef bytes utf8_of(str text)
 # The exception for a failed status, to be raised. `limits` is a Limits, or None for the defaults.
@@ -97,6 +102,8 @@ cdef class Input:
     # needs it and no meta declares it, this stays at UINT64_MAX.
     cdef readonly uint64_t known_from
     cdef object transcoder
+    # How much markup was inserted, and where the last of it ends. Transcoders never see it.
+    cdef uint64_t inserted, insertion_end
     cdef Codec chosen  # by the caller or by a meta
     cdef object exception
     cdef int stage
@@ -118,6 +125,7 @@ cdef class Input:
     # Nothing before this offset will be asked for again.
     cdef int forget(self, uint64_t offset) except -1
 
+    cdef uint64_t _without_insertions(self, uint64_t offset) noexcept
     cdef bytes _bytes_of(self, chunk)
     cdef bytes _begin(self, bytes data, bint is_last)
     cdef bytes _sniff(self, bytes data, bint is_last)
@@ -148,6 +156,7 @@ cdef class Token:
     cdef readonly uint64_t line, column
     cdef readonly str container
     cdef dict attributes
+    cdef str element  # the name that a builder gave a tag, if that is to show instead
 
     # Fills in a context that reads this token as its parse did. It needs no freeing.
     cdef void describe(self, tl_context *context) noexcept
@@ -205,6 +214,8 @@ cdef class Driver:
     # Between `enter` and `leave`: gives the tokenizer a chunk, or the opened source's next one.
     cdef int push(self, chunk, bint is_last) except -1
     cdef int pull(self) except -1
+    # Between tokens: puts markup straight after the last one.
+    cdef int insert_markup(self, str markup) except -1
 
     # A copy of the token last read, or of a part of it.
     cdef Token make_token(self, const tl_token *token)

@@ -4,6 +4,8 @@ _Kind: TypeAlias = Literal[
     "text", "start_tag", "end_tag", "comment", "doctype", "instruction", "cruft", "bom"
 ]
 
+TOKEN_KINDS: tuple[str, ...]
+
 @final
 class Codec:
     @property
@@ -43,6 +45,8 @@ class Token:
     def attrs(self) -> dict[str, str]: ...
     @property
     def self_closing(self) -> bool: ...
+    @property
+    def virtual(self) -> bool: ...
     @property
     def container(self) -> str | None: ...
     @property

@@ -283,6 +283,16 @@ cdef class Driver:
         chunk = next(self.chunks, self)
         return self.push(None, True) if chunk is self else self.push(chunk, False)
 
+    cdef int insert_markup(self, str markup) except -1:
+        cdef Input input = self.input
+        cdef uint64_t offset = c.tl_tokenizer_offset(&self.tokenizer)
+        cdef bytes data = input.codec_at(input._without_insertions(offset)).to_core(markup)
+        c.tl_tokenizer_insert(&self.tokenizer, view_of(data))
+        input.inserted += len(data)
+        input.insertion_end = max(offset, input.insertion_end) + len(data)
+        self.needs_input = False
+        return 0
+
     cdef Token make_token(self, const tl_token *token):
         cdef Token copy = copy_token(
             token,

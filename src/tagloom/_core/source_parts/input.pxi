@@ -1,7 +1,6 @@
 # The stage before the tokenizer: it settles the encoding, and holds back what has to wait for that.
 
 cimport cython
-from cpython.buffer cimport PyObject_CheckBuffer
 from cpython.unicode cimport PyUnicode_DecodeUTF8Stateful
 
 cdef enum:
@@ -15,10 +14,6 @@ cdef tuple BOMS = (
     (b"\xff\xfe", "utf-16le"),
     (b"\xfe\xff", "utf-16be"),
 )
-
-
-cdef inline bint is_chunk(source) noexcept:
-    return isinstance(source, str) or PyObject_CheckBuffer(source)
 
 
 cdef c_bool judge_label(void *client, tl_bytes label) noexcept:
@@ -166,14 +161,29 @@ cdef class Input:
             return TEXT.string(data)
         if self.transcoder is None:
             return copy_of(data)
-        return self.transcoder.original(copy_of(data), offset)
+        cdef size_t new = min(max(self.insertion_end, offset) - offset, data.length)
+        original = self.transcoder.original(
+            copy_of(tl_bytes(data.data + new, data.length - new)), self._without_insertions(offset)
+        )
+        if new == 0:
+            return original
+        return self.codec.from_core(copy_of(tl_bytes(data.data, new))) + original
 
     cdef uint64_t source_offset(self, tl_position at) except? 0:
         if self.is_text:
             return at.characters
-        return at.offset if self.transcoder is None else self.transcoder.source_offset(at.offset)
+        if self.transcoder is None:
+            return at.offset
+        return self.transcoder.source_offset(self._without_insertions(at.offset))
 
     cdef int forget(self, uint64_t offset) except -1:
         if self.transcoder is not None:
-            self.transcoder.forget(offset)
+            self.transcoder.forget(self._without_insertions(offset))
         return 0
+
+    cdef uint64_t _without_insertions(self, uint64_t offset) noexcept:
+        return max(offset, self.insertion_end) - self.inserted
+
+    @property
+    def encoding(self):
+        return None if self.codec is UNDECIDED else self.codec.name

@@ -15,6 +15,7 @@ cdef dict KIND_NAMES = {
     c.TL_TOKEN_END: "end",
 }
 cdef tuple KINDS = tuple([KIND_NAMES[kind] for kind in range(len(KIND_NAMES))])
+TOKEN_KINDS = KINDS
 
 
 @cython.final
@@ -45,6 +46,8 @@ cdef class Token:
         """A tag's or doctype's name, in lower case, or an instruction's target; otherwise None."""
         cdef tl_bytes content = c.tl_token_content(&self.token)
         if is_tag(&self.token):
+            if self.element is not None:
+                return self.element
             if self.token.name and self.engine is None:
                 return KNOWN_NAMES[self.token.name]
             return decoded_name(self, content, self.engine is not None)
@@ -93,6 +96,11 @@ cdef class Token:
         return self.token.flags & c.TL_TOKEN_SELF_CLOSING != 0
 
     @property
+    def virtual(self):
+        """Whether this is a tag that the builder supplied, among balanced events."""
+        return self.token.raw.length == 0
+
+    @property
     def public_id(self):
         """A doctype's public identifier, if it has one."""
         return identifier(self, doctype_of(self).public_id)
@@ -115,6 +123,8 @@ cdef class Token:
     def __repr__(self):
         raw = self.raw
         shown = f"{raw[:60]!r}..." if len(raw) > 60 else repr(raw)
+        if self.virtual:
+            shown = f"virtual {self.name}"
         return f"<Token {self.kind} {shown} at {self.line}:{self.column}>"
 
     def __copy__(self):
@@ -175,5 +185,5 @@ cdef Token copy_token(
     copy.line = at.line
     copy.column = at.column
     if input.transcoder is not None:
-        copy.original = input.transcoder.original(copy.data, token.offset)
+        copy.original = input.original(token.raw, token.offset)
     return copy
