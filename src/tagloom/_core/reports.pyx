@@ -110,7 +110,8 @@ def collect_reports(Page page not None, grammar, scripting, limits, fragment, st
     collector.listen(True, not strict, strict)
     if fragment is not None:
         name = utf8_of(fragment[0])
-        context = c.tl_fragment(c.tl_names_add(&collector.context.names, view_of(name)), fragment[1])
+        context.name = c.tl_names_add(&collector.context.names, view_of(name))
+        context.space = fragment[1]
         if context.name == c.TL_NO_NAME:
             raise MemoryError
     collector.start(NULL, NULL if fragment is None else &context)

@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.stdint cimport uint64_t
+from libc.string cimport memset
 
 from tagloom._core.source cimport attributes_of, element_name
 
@@ -89,9 +90,11 @@ cdef class Balancer:
 
     cdef Token virtual_tag(self, int kind):
         """A tag without bytes, just before the token that caused it."""
-        cdef tl_token token = tl_token(
-            c.tl_bytes_of(""), self.driver.token_offset, 0, 0, c.TL_NO_NAME, kind, 0, 0
-        )
+        cdef tl_token token
+        memset(&token, 0, sizeof(token))
+        token.raw = c.tl_bytes_of("")
+        token.offset = self.driver.token_offset
+        token.kind = kind
         cdef Token tag = self.driver.make_token(&token)
         tag.attributes = {}
         return tag

@@ -145,9 +145,10 @@ cdef inline bint is_tag(const tl_token *token) noexcept:
 
 
 cdef c.tl_doctype doctype_of(Token token) noexcept:
-    cdef tl_bytes missing = tl_bytes(NULL, 0)
+    cdef c.tl_doctype nothing
     if token.token.kind != c.TL_TOKEN_DOCTYPE:
-        return c.tl_doctype(missing, missing, missing, False)
+        memset(&nothing, 0, sizeof(nothing))
+        return nothing
     return c.tl_read_doctype(c.tl_token_content(&token.token))
 
 
