@@ -12,11 +12,12 @@ void tl_note_error(tl_diagnosis *diagnosis, uint64_t offset, enum tl_error_code 
         diagnosis->scratch.failed = true;
         return;
     }
-    /* The standard checks the input stream before the tokenizer sees it. */
-    bool is_in_stream = code == TL_ERROR_CONTROL_CHARACTER_IN_INPUT_STREAM ||
-                        code == TL_ERROR_NONCHARACTER_IN_INPUT_STREAM ||
-                        code == TL_ERROR_SURROGATE_IN_INPUT_STREAM;
-    size_t rank = is_in_stream ? 0 : diagnosis->count + 1;
+    /* The standard checks the input stream before the tokenizer sees it, and a name as it ends. */
+    bool comes_first = code == TL_ERROR_CONTROL_CHARACTER_IN_INPUT_STREAM ||
+                       code == TL_ERROR_NONCHARACTER_IN_INPUT_STREAM ||
+                       code == TL_ERROR_SURROGATE_IN_INPUT_STREAM ||
+                       code == TL_ERROR_DUPLICATE_ATTRIBUTE;
+    size_t rank = comes_first ? 0 : diagnosis->count + 1;
     diagnosis->errors[diagnosis->count++] = (tl_noted_error){offset, rank, code};
 }
 
