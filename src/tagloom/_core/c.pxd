@@ -357,6 +357,10 @@ cdef extern from "tokenizer/tokenizer.h" nogil:
         c_bool reads_bom
         uint64_t keep_from
         tl_buffer end_tag_name
+        const void *state
+        const uint8_t *start
+        const uint8_t *mark
+        tl_token pending
 
     void tl_tokenizer_init(tl_tokenizer *tokenizer, tl_context *context)
     void tl_tokenizer_free(tl_tokenizer *tokenizer)

@@ -4,6 +4,7 @@ modules = [
   'source',
   'reports',
   'events',
+  'html_parser',
 ]
 
 declarations = []

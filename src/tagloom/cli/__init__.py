@@ -17,6 +17,7 @@ from tagloom.cli._console import FAILURE, INPUT_ERRORS, UsageError, describe, re
 COMMANDS = {
     "tree": "show the tree of a page",
     "select": "print what a CSS selector matches",
+    "tokens": "print a page's tokens as JSON Lines",
 }
 
 # As a shell reports a process that SIGINT or SIGPIPE has ended.

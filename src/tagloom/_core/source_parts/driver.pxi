@@ -256,12 +256,12 @@ cdef class Driver:
             return 0
         self.is_broken = True
         self.is_busy = False
-        cdef tl_position at = c.tl_tokenizer_token_position(&self.tokenizer)
+        self.failed_at = c.tl_tokenizer_token_position(&self.tokenizer)
         exception, self.exception = self.exception, None
         self.release()
         try:
             if exception is None:
-                exception = error_for(self.context.status, self.limits, at)
+                exception = error_for(self.context.status, self.limits, self.failed_at)
             raise exception
         finally:
             exception = None
