@@ -1,4 +1,4 @@
-"""The C core against html5lib-tests, under sanitizers: whole and a byte at a time, on every path."""
+"""The C core against html5lib-tests, under sanitizers: whole and bytewise, on every scan path."""
 
 import dataclasses
 import json

@@ -97,7 +97,6 @@ void tl_reopen_formatting(tl_whatwg *b);
 void tl_run_adoption_agency(tl_whatwg *b);
 
 /* text.c. Those that return bool leave the rest of the text in hand, and say if there is any. */
-void tl_insert_text(tl_whatwg *b, const tl_token *text, unsigned decoding);
 bool tl_take_leading_space(tl_whatwg *b, tl_mode *rule_for_space);
 void tl_keep_only_space(tl_whatwg *b, tl_mode *rule_for_space);
 void tl_skip_next_newline(tl_whatwg *b);
@@ -208,6 +207,15 @@ static inline tl_place place_in(tl_whatwg *b, const tl_open_element *target, tl_
 static inline void insert_leaf(tl_whatwg *b, tl_place place, const tl_token *token) {
     if (b->sink->leaf && is_running(b))
         b->sink->leaf(b->sink, place, token);
+}
+
+static inline void insert_text(tl_whatwg *b, unsigned decoding) {
+    tl_place place = place_in(b, current(b), TL_NO_NAME);
+    if (b->sink->leaf && is_running(b)) {
+        tl_token text = *b->token;
+        text.decoding = (uint8_t)decoding;
+        b->sink->leaf(b->sink, place, &text);
+    }
 }
 
 static inline void insert_comment_in(tl_whatwg *b, const tl_open_element *parent) {

@@ -13,7 +13,7 @@ void tl_text_in_body(tl_whatwg *b) {
     if (TL_UNLIKELY(may_be_empty) && tl_leading_nothing(text, decoding) == text.length)
         return;
     reconstruct_formatting(b);
-    tl_insert_text(b, b->token, decoding);
+    insert_text(b, decoding);
     if (TL_UNLIKELY(b->frameset_ok) && tl_leading_space(text, decoding) < text.length)
         b->frameset_ok = false;
 }

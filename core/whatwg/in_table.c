@@ -44,7 +44,7 @@ static void insert_space(tl_whatwg *b) {
     tl_bytes text = tl_token_content(b->token);
     unsigned decoding = without_nul(b->token->decoding);
     if (tl_leading_nothing(text, decoding) < text.length)
-        tl_insert_text(b, b->token, decoding);
+        insert_text(b, decoding);
 }
 
 static void flush_held_space(tl_whatwg *b, tl_mode *rule) {

@@ -3,15 +3,9 @@
 
 #include "tokenizer/decode.h"
 
-void tl_insert_text(tl_whatwg *b, const tl_token *text, unsigned decoding) {
-    tl_token placed = *text;
-    placed.decoding = (uint8_t)decoding;
-    insert_leaf(b, place_in(b, current(b), TL_NO_NAME), &placed);
-}
-
 /* What reaches this rule has no NUL left to drop. */
 void tl_insert_characters(tl_whatwg *b) {
-    tl_insert_text(b, b->token, b->token->decoding & ~TL_DECODE_KEEP_NUL);
+    insert_text(b, b->token->decoding & ~TL_DECODE_KEEP_NUL);
 }
 
 static bool says_anything(const tl_token *text) {

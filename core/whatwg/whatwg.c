@@ -36,10 +36,8 @@ static bool prepare(tl_whatwg *b) {
     }
 }
 
-static void process(tl_builder *builder, const tl_token *token) {
-    tl_whatwg *b = (tl_whatwg *)builder;
-    b->token = token;
-    b->name = token->name;
+__attribute__((noinline)) static void dispatch(tl_whatwg *b) {
+    const tl_token *token = b->token;
     b->acknowledged = false;
     if (!is_running(b) || !prepare(b))
         return;
@@ -49,12 +47,40 @@ static void process(tl_builder *builder, const tl_token *token) {
     else
         tl_dispatch_in_foreign_content(b);
 
-    b->tokenizer->allows_cdata = adjusted_current(b)->space != TL_NAMESPACE_HTML;
     if (TL_UNLIKELY(b->is_reporting) && token->kind == TL_TOKEN_START_TAG &&
         token->flags & TL_TOKEN_SELF_CLOSING && !b->acknowledged)
         tl_parse_error(b, TL_ERROR_NON_VOID_HTML_ELEMENT_START_TAG_WITH_TRAILING_SOLIDUS, NULL);
     if (TL_UNLIKELY(b->name >= b->first_own_name))
         tl_forget_name(b, b->name);
+}
+
+/* The current element is in every scope, with nothing above it to close. So its end tag only pops
+ * it, unless the tag's rule also touches the formatting list, the form pointer or the mode. */
+static bool only_pops(const tl_whatwg *b) {
+    return b->name == current(b)->name && b->name != TL_BODY && b->name != TL_FORM &&
+           !(current(b)->categories & (TL_IS_FORMATTING | TL_IS_SCOPE_BOUNDARY));
+}
+
+/* Most tokens are text or known tags, among HTML elements, in the body or in a cell. For those the
+ * dispatcher and the cell's mode would only hand on to the body's rules, so this goes there. */
+static void process(tl_builder *builder, const tl_token *token) {
+    tl_whatwg *b = (tl_whatwg *)builder;
+    b->token = token;
+    b->name = token->name;
+    bool is_usual = (b->mode == tl_in_body || b->mode == tl_in_cell) && !b->is_reporting &&
+                    !b->tokenizer->allows_cdata && is_running(b);
+    if (is_usual && token->kind == TL_TOKEN_TEXT && token->content_end > token->content_start) {
+        tl_text_in_body(b);
+        return;
+    }
+    if (is_usual && token->kind == TL_TOKEN_END_TAG && only_pops(b))
+        tl_pop(b, token);
+    else if (is_usual && token->kind == TL_TOKEN_START_TAG && b->name &&
+             !(tl_categories(b->name) & TL_IS_TABLE_PART))
+        tl_start_tag_in_body(b);
+    else
+        dispatch(b);
+    b->tokenizer->allows_cdata = adjusted_current(b)->space != TL_NAMESPACE_HTML;
 }
 
 static void free_builder(tl_builder *builder) {
