@@ -17,6 +17,7 @@ subdir('scan')
 subdir('tokenizer')
 subdir('sniff')
 subdir('whatwg')
+subdir('slippers')
 subdir('select')
 subdir('stream')
 

@@ -1,5 +1,6 @@
 # Each module links the parts of the core that it calls, and loads only when it is needed.
 modules = [
+  'grammar',
   'select',
   'source',
   'reports',

@@ -1,0 +1,289 @@
+"""The syntax of the grammar language: from text to sentences."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from tagloom.grammar._rules import Rule, fault
+
+VERSION = 1
+DOCUMENT = "document"
+
+
+class Verb(Enum):
+    VERSION = auto()
+    EXTENDS = auto()
+    KEEP_CASE = auto()
+    OPAQUE = auto()
+    FLOW = auto()
+    LIST = auto()
+    INCLUDES = auto()
+    DROPS = auto()
+    LIKE = auto()
+    IS = auto()
+    CONSISTS = auto()
+    CONTAINS = auto()
+    TOLERATES = auto()
+    EXCLUDES = auto()
+    REPORTS = auto()
+    MAY = auto()
+    MAY_NOT = auto()
+    RANKS = auto()
+
+
+class Trait(Enum):
+    OMIT_START = auto()
+    OMIT_END = auto()
+    SELF_CLOSE = auto()
+    BOUNDARY = auto()
+    RAW_WITH_SCRIPTING = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Items:
+    """Words such as `<p>`, `%block` and `*mixed`, and those that follow `except`."""
+
+    words: tuple[str, ...] = ()
+    exceptions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sentence:
+    rule: Rule
+    verb: Verb
+    subjects: Items = field(default_factory=Items)
+    objects: Items = field(default_factory=Items)
+    clause: Items = field(default_factory=Items)  # what follows `through` or `after`
+    steps: tuple[Items, ...] = ()
+    traits: tuple[Trait, ...] = ()
+    only: bool = False
+
+
+_WORD = re.compile(r'"[^"]*"|#.*|->|<[^<>]*>|[=,]|(?:(?!->)[^\s<"#=,])+|\S')
+_NAME = r"[A-Za-z][^\s/<>|]*"
+_ELEMENT = rf"(?:(?:svg\||math\|)?(?:\*|{_NAME})|{_NAME} in {_NAME})"
+_KINDS = {
+    "an element such as <p>": re.compile(f"<{_ELEMENT}>|{DOCUMENT}"),
+    "a group such as %block": re.compile(r"%[\w-]+"),
+    "a flow such as *mixed": re.compile(r"\*[\w-]+"),
+    "PCDATA": re.compile("PCDATA"),
+    "a tag such as <p>, </p> or </%inline>": re.compile(rf"</?(?:{_ELEMENT}|%[\w-]+)>"),
+    "a list such as @opening": re.compile(r"@[\w-]+"),
+    "PCDATA or EOF": re.compile("PCDATA|CDATA|EOF"),
+    'text in quotes such as "{%"': re.compile('"[^"]+"'),
+}
+_AN_ELEMENT, _A_GROUP, _A_FLOW, _PCDATA, _A_TAG, _A_LIST, _A_TOKEN, _A_STRING = _KINDS
+_ELEMENTS = (_AN_ELEMENT, _A_GROUP)
+_CONTENTS = (*_ELEMENTS, _A_FLOW, _PCDATA)
+_CANDIDATES = (_A_TAG, _A_LIST)
+
+# Sentences may be plural and have articles. The parser sees the singular, without them.
+_ARTICLES = frozenset({"a", "an", "the", "its", "their"})
+_PLAIN_FORMS = {
+    **{verb: f"{verb}s" for verb in ("include", "contain", "tolerate", "exclude", "report")},
+    "consist": "consists", "are": "is", "tags": "tag", "boundaries": "boundary",
+    **{token.lower(): token for token in ("PCDATA", "CDATA", "EOF")},
+}
+_PERMISSIONS = {
+    "omit start tag": (Trait.OMIT_START,),
+    "omit end tag": (Trait.OMIT_END,),
+    "omit both tag": (Trait.OMIT_START, Trait.OMIT_END),
+    "self-close": (Trait.SELF_CLOSE,),
+}
+
+
+def read_sentences(text: str, file: str) -> list[Sentence]:
+    """Parse a text. One line of it may say two things, and so give two sentences."""
+    return [
+        sentence for rule, words in _lines(text, file) for sentence in _Parser(rule, words).parse()
+    ]
+
+
+def _lines(text: str, file: str) -> Iterator[tuple[Rule, list[str]]]:
+    """Yield the words of each line, joining those that end in a comma to the next."""
+    words: list[str] = []
+    first = 0
+    for number, line in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
+        found = [word for word in _WORD.findall(line) if not word.startswith("#")]
+        if not words:
+            first = number
+        words += (word for word in found if word != ",")
+        if words and found and found[-1] != ",":
+            yield Rule(file, first, " ".join(words)), words
+            words = []
+    if words:
+        raise fault(Rule(file, first, ""), "the sentence ends in a comma, but no line follows")
+
+
+class _Parser:
+    def __init__(self, rule: Rule, words: list[str]) -> None:
+        self.rule = rule
+        self.written = [word for word in words if word.lower() not in _ARTICLES]
+        self.words = [
+            word if word[0] in '<"' else _PLAIN_FORMS.get(word.lower(), word.lower())
+            for word in self.written
+        ]
+        self.at = 0
+
+    def parse(self) -> list[Sentence]:
+        sentences = list(self._sentences())
+        if self.at < len(self.words):
+            raise self._expected("the end of the sentence")
+        return sentences
+
+    def _sentences(self) -> Iterator[Sentence]:
+        rule = self.rule
+        if self._take("grammar"):
+            if not self._take(str(VERSION)):
+                raise self._expected(f"{VERSION}, the version that this release of tagloom reads")
+            yield Sentence(rule, Verb.VERSION)
+        elif self._take("extends"):
+            names = tuple(word.strip('"') for word in self.written[self.at :])
+            if not names:
+                raise self._expected("a shipped grammar's name, or a path in quotes")
+            self.at = len(self.words)
+            yield Sentence(rule, Verb.EXTENDS, objects=Items(names))
+        elif self._take("names"):
+            self._need("keep case", "'keep their case'")
+            yield Sentence(rule, Verb.KEEP_CASE)
+        elif self._sees(_A_STRING):
+            yield self._opaque()
+        elif "->" in self.words:
+            rejected = self._words(_A_TAG, _A_TOKEN)
+            self._need("->")
+            only = self._take("only")
+            yield Sentence(rule, Verb.RANKS, Items(rejected), self._candidates(), only=only)
+        elif "=" in self.words:
+            yield self._naming()
+        else:
+            yield from self._about(self._items(*_ELEMENTS))
+
+    def _opaque(self) -> Sentence:
+        opening = self._word(_A_STRING)[1:-1]
+        self._need("to")
+        closing = self._word(_A_STRING)[1:-1]
+        self._need("is opaque")
+        if not (opening + closing).isascii():
+            raise fault(self.rule, "delimiters must be ASCII")
+        return Sentence(self.rule, Verb.OPAQUE, objects=Items((opening, closing)))
+
+    def _naming(self) -> Sentence:
+        if self._sees(_A_GROUP):
+            raise fault(self.rule, f"write '{self.words[0]} includes ...' to fill a group")
+        name = self._word(_A_FLOW, _A_LIST)
+        self._need("=")
+        if name.startswith("@"):
+            return Sentence(self.rule, Verb.LIST, Items((name,)), self._candidates())
+        return Sentence(self.rule, Verb.FLOW, Items((name,)), self._items(*_CONTENTS))
+
+    def _about(self, subjects: Items) -> Iterator[Sentence]:
+        rule = self.rule
+        if self._take("is"):
+            yield from self._being(subjects)
+        elif self._take("includes"):
+            if subjects.exceptions or not all(word.startswith("%") for word in subjects.words):
+                raise fault(rule, "only a group includes; an element 'contains'")
+            yield Sentence(rule, Verb.INCLUDES, subjects, self._items(*_ELEMENTS))
+        elif self._take("contains"):
+            yield Sentence(rule, Verb.CONTAINS, subjects, self._items(*_CONTENTS))
+        elif self._take("consists of"):
+            steps = [self._alternatives()]
+            while self._take("then"):
+                steps.append(self._alternatives())
+            yield Sentence(rule, Verb.CONSISTS, subjects, steps=tuple(steps))
+        elif self._take("tolerates"):
+            objects = self._items(*_CONTENTS)
+            yield Sentence(rule, Verb.TOLERATES, subjects, objects, self._clause("after"))
+        elif (excludes := self._take("excludes")) or self._take("reports"):
+            verb = Verb.EXCLUDES if excludes else Verb.REPORTS
+            yield Sentence(rule, verb, subjects, self._items(*_ELEMENTS), self._clause("through"))
+        elif self._take("may"):
+            verb = Verb.MAY_NOT if self._take("not") else Verb.MAY
+            yield Sentence(rule, verb, subjects, traits=self._permission())
+        else:
+            raise self._expected(
+                "is, contains, consists of, includes, tolerates, excludes, reports, may or ->"
+            )
+
+    def _being(self, subjects: Items) -> Iterator[Sentence]:
+        rule = self.rule
+        if self._take("like"):
+            if not all(word.startswith("<") for word in subjects.words):
+                raise fault(rule, "only an element can be like another")
+            yield Sentence(rule, Verb.LIKE, subjects, Items((self._word(_AN_ELEMENT),)))
+        elif self._take("boundary"):
+            yield Sentence(rule, Verb.MAY, subjects, traits=(Trait.BOUNDARY,))
+        elif self._take("no longer boundary"):
+            yield Sentence(rule, Verb.MAY_NOT, subjects, traits=(Trait.BOUNDARY,))
+        elif self._take("*cdata with scripting"):
+            yield Sentence(rule, Verb.MAY, subjects, traits=(Trait.RAW_WITH_SCRIPTING,))
+        elif self._take("no longer included in"):
+            yield Sentence(rule, Verb.DROPS, Items(self._words(_A_GROUP)), subjects)
+        else:
+            has_flow = self._sees(_A_FLOW)
+            if has_flow:
+                yield Sentence(rule, Verb.IS, subjects, Items((self._word(_A_FLOW),)))
+            if self._take("included in"):
+                yield Sentence(rule, Verb.INCLUDES, Items(self._words(_A_GROUP)), subjects)
+            elif not has_flow:
+                raise self._expected(f"{_A_FLOW}, 'included in', 'like' or 'a boundary'")
+
+    def _permission(self) -> tuple[Trait, ...]:
+        for phrase, traits in _PERMISSIONS.items():
+            if self._take(phrase):
+                return traits
+        raise self._expected(
+            "'omit its start tag', 'omit its end tag', 'omit both tags' or 'self-close'"
+        )
+
+    def _alternatives(self) -> Items:
+        words = [self._word(*_ELEMENTS)]
+        while self._take("or"):
+            words.append(self._word(*_ELEMENTS))
+        return Items(tuple(words))
+
+    def _candidates(self) -> Items:
+        if self.at == len(self.words) or self._take("nothing"):
+            return Items()
+        return Items(self._words(*_CANDIDATES))
+
+    def _clause(self, keyword: str) -> Items:
+        return self._items(*_ELEMENTS) if self._take(keyword) else Items()
+
+    def _items(self, *kinds: str) -> Items:
+        if self._take("nothing"):
+            return Items()
+        words = self._words(*kinds)
+        return Items(words, self._words(*kinds) if self._take("except") else ())
+
+    def _words(self, *kinds: str) -> tuple[str, ...]:
+        words = [self._word(*kinds)]
+        while self._sees(*kinds):
+            words.append(self._word(*kinds))
+        return tuple(words)
+
+    def _word(self, *kinds: str) -> str:
+        if not self._sees(*kinds):
+            raise self._expected(" or ".join(kinds))
+        self.at += 1
+        return self.words[self.at - 1]
+
+    def _sees(self, *kinds: str) -> bool:
+        return self.at < len(self.words) and any(
+            _KINDS[kind].fullmatch(self.words[self.at]) for kind in kinds
+        )
+
+    def _take(self, phrase: str) -> bool:
+        words = phrase.split()
+        found = self.words[self.at : self.at + len(words)] == words
+        self.at += found * len(words)
+        return found
+
+    def _need(self, phrase: str, description: str = "") -> None:
+        if not self._take(phrase):
+            raise self._expected(description or repr(phrase))
+
+    def _expected(self, what: str) -> Exception:
+        found = repr(self.written[self.at]) if self.at < len(self.words) else "nothing more"
+        return fault(self.rule, f"expected {what}, but found {found}")

@@ -1,0 +1,72 @@
+"""A compiled grammar as plain data. core/slippers/grammar.h explains each field."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum, IntFlag
+from typing import NamedTuple
+
+NAMESPACES = ("html", "svg", "math")
+
+
+class Token(IntEnum):
+    """The symbols that come before those of names."""
+
+    NONE = 0
+    TEXT = 1
+    UNKNOWN = 2
+    END_OF_INPUT = 3
+    END_TAG = 4
+
+
+class Flag(IntFlag):
+    VOID = 1
+    MAY_SELF_CLOSE = 2
+    MAY_OMIT_START = 4
+    MAY_OMIT_END = 8
+    INLINE = 16
+    RAW_WITH_SCRIPTING = 32
+
+
+class SymbolRow(NamedTuple):
+    barred_by: int
+    start_ranking: int
+    end_ranking: int
+    definitions: tuple[int, ...]
+
+
+class DefinitionRow(NamedTuple):
+    bars: int
+    passes: int
+    model: int
+    flags: int
+    space: int
+    content: int
+
+
+class ModelRow(NamedTuple):
+    next: int
+    only_tag: int
+    rule: int
+    is_complete: bool
+    is_transparent: bool
+    fits: dict[int, tuple[int, int]]  # by symbol: the definition, and the rule that tolerates it
+
+
+class RankingRow(NamedTuple):
+    rule: int
+    starts: tuple[int, ...]
+    end_ranks: dict[int, int]  # by definition
+
+
+@dataclass(slots=True)
+class Tables:
+    names: list[str] = field(default_factory=list)
+    symbols: list[SymbolRow] = field(default_factory=list)
+    definitions: list[DefinitionRow] = field(default_factory=list)
+    models: list[ModelRow] = field(default_factory=list)
+    rankings: list[RankingRow] = field(default_factory=list)
+    # By exclusion: the rule, if it only reports what it names; otherwise 0.
+    reporting_rules: list[int] = field(default_factory=list)
+    fragment_model: int = 0
+    chooser_rule: int = 0
+    keeps_case: bool = False
+    delimiters: tuple[tuple[str, str], ...] = ()
