@@ -9,7 +9,7 @@ from tagloom._error_codes import ERROR_MESSAGES
 REPAIR_MESSAGES = {
     "virtual_start": "<{name}> is supplied before {cause}",
     "virtual_end": "{element} gets its end tag before {cause}",
-    "cruft": "{cause} fits nowhere {place}",
+    "cruft": "{cause} does not fit {place}",
     "fostered": "{cause} cannot be directly inside a table, and is moved before it",
     "adopted": "{element} is rearranged, because {cause} is misnested",
     "reopened": "<{name}> is opened again before {cause}",

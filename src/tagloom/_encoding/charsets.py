@@ -102,7 +102,9 @@ class _MultiByte(Charset):
         self._sequence = re.compile(sequence + b"|.", re.DOTALL)
         self._supplement = supplement
         self._corrections = str.maketrans(wrong, right)
-        self._inverse = {ord(new): old for old, new in zip(wrong, right, strict=True)}
+        self._inverse = str.maketrans(right, wrong)
+        for one_way in (REPLACEMENT, "\u3000"):
+            self._inverse.pop(ord(one_way), None)
         self._errors = f"tagloom-{name}"
         codecs.register_error(self._errors, self._recover)
 
@@ -124,20 +126,16 @@ class _MultiByte(Charset):
         return text, match.end()
 
 
-def _character(sequence: bytes, python_name: str) -> str:
-    try:
-        return sequence.decode(python_name)
-    except UnicodeDecodeError:
-        return REPLACEMENT
-
-
 def _jis_extension(sequence: bytes) -> str:
     """An EUC-JP pair from NEC's and IBM's rows, which Python has only in cp932."""
     if len(sequence) != 2 or min(sequence) < 0xA1 or max(sequence) > 0xFE:
         return REPLACEMENT
     lead, trail = divmod((sequence[0] - 0xA1) * 94 + sequence[1] - 0xA1, 188)
     pair = [lead + (0x81 if lead < 0x1F else 0xC1), trail + (0x40 if trail < 0x3F else 0x41)]
-    return _character(bytes(pair), "cp932")
+    try:
+        return bytes(pair).decode("cp932")
+    except UnicodeDecodeError:
+        return REPLACEMENT
 
 
 class _Chinese(_MultiByte):
@@ -150,6 +148,11 @@ class _Chinese(_MultiByte):
             family="gb18030",
             sequence=rb"[\x81-\xfe](?:[0-9][\x81-\xfe][0-9]|.)",
             supplement=lambda sequence: "\u20ac" if sequence == b"\x80" else REPLACEMENT,
+            # Python follows the edition of 2000, which had these in the private use area.
+            wrong="\ue5e5\ue7c7\u1e3f\ue78d\ue78e\ue78f\ue790\ue791\ue792\ue793\ue794"
+            "\ue795\ue796\ue81e\ue826\ue82b\ue82c\ue832\ue843\ue854\ue864",
+            right="\u3000\u1e3f\ue7c7\ufe10\ufe12\ufe11\ufe13\ufe14\ufe15\ufe16\ufe17"
+            "\ufe18\ufe19\u9fb4\u9fb5\u9fb6\u9fb7\u9fb8\u9fb9\u9fba\u9fbb",
         )
 
     def encode(self, text: str) -> bytes:
@@ -171,7 +174,9 @@ _MULTI_BYTE: dict[str, Callable[[str], Charset]] = {
         python_name="big5hkscs",
         family="double-byte",
         sequence=_PAIR,
-        supplement=lambda sequence: _character(sequence, "cp950"),
+        supplement=lambda sequence: "\u20ac" if sequence == b"\xa3\xe1" else REPLACEMENT,
+        wrong="\u2022\uff64\u203e\u223c\u2641\u2609\xa5\xa2\xa3",
+        right="\u2027\ufe51\xaf\uff5e\u2295\u2299\uffe5\uffe0\uffe1",
     ),
     "shift_jis": functools.partial(
         _MultiByte,

@@ -98,6 +98,13 @@ cdef uint64_t held_by_transcoder(Input input) except? 0:
     return 0 if input.transcoder is None else input.transcoder.held
 
 
+cdef inline bint is_raw_text(const tl_token *token) noexcept:
+    if token.kind != c.TL_TOKEN_TEXT or token.decoding & ORDINARY_TEXT:
+        return False
+    # A builder changes the decoding of a CDATA section, but its brackets still tell.
+    return token.content_end - token.content_start == token.raw.length
+
+
 cdef void build(Driver driver) noexcept nogil:
     cdef tl_token token
     while c.tl_tokenizer_next(&driver.tokenizer, &token):
@@ -301,7 +308,7 @@ cdef class Driver:
             self.engine,
             self.context.syntax.recover_quotes,
         )
-        if token.kind == c.TL_TOKEN_TEXT and not token.decoding & ORDINARY_TEXT:
+        if is_raw_text(token):
             name = c.tl_buffer_bytes(&self.tokenizer.end_tag_name)
-            copy.container = copy.codec.name_string(name)
+            copy.container = copy.codec.name_string(name) or "plaintext"  # which has no end tag
         return copy
