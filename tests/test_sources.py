@@ -88,7 +88,7 @@ def test_faults_in_the_call_raise_before_any_reading(entry, tmp_path):
         entry(b"", encoding=8)
     with pytest.raises(TypeError, match=r"limits must be a tagloom\.Limits, not dict"):
         entry(b"", limits={})
-    with pytest.raises(TypeError, match=r"Grammar\.load"):
+    with pytest.raises(TypeError, match=r"must be a tagloom\.Grammar"):
         entry(b"", grammar=object())
 
 

@@ -1,1 +1,50 @@
 """Parse, repair, rewrite and mine the web's real, broken HTML."""
+
+import importlib
+
+from tagloom._limits import LimitError, Limits
+
+TYPE_CHECKING = False  # The typing module is slow to import.
+if TYPE_CHECKING:
+    from tagloom._core.source import Token
+    from tagloom._parser import Parser, tokenize
+    from tagloom._reports import ParseError, Repair
+    from tagloom.grammar import Grammar, GrammarError
+    from tagloom.select import SelectorError
+
+__all__ = [
+    "Grammar",
+    "GrammarError",
+    "LimitError",
+    "Limits",
+    "ParseError",
+    "Parser",
+    "Repair",
+    "SelectorError",
+    "Token",
+    "tokenize",
+]
+
+# Each of these loads when it is first used.
+_LAZY_MODULES = {
+    "Grammar": "tagloom.grammar",
+    "GrammarError": "tagloom.grammar",
+    "ParseError": "tagloom._reports",
+    "Parser": "tagloom._parser",
+    "Repair": "tagloom._reports",
+    "SelectorError": "tagloom.select",
+    "Token": "tagloom._core.source",
+    "tokenize": "tagloom._parser",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY_MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(importlib.import_module(_LAZY_MODULES[name]), name)
+        return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

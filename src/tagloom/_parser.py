@@ -9,6 +9,7 @@ from tagloom._core.events import ChunkCollector, EventDriver, TokenIterator
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from os import PathLike
 
     from tagloom import Document, Grammar, Limits, Token
     from tagloom._sources import Chunk, Source
@@ -20,7 +21,7 @@ def tokenize(
     source: Source,
     *,
     encoding: str | None = None,
-    grammar: Grammar | None = None,
+    grammar: Grammar | str | PathLike[str] | None = None,
     scripting: bool = False,
     recover_quotes: bool = False,
     limits: Limits | None = None,
@@ -58,7 +59,7 @@ class Parser:
         events: object = None,
         balanced: bool = False,
         encoding: str | None = None,
-        grammar: Grammar | None = None,
+        grammar: Grammar | str | PathLike[str] | None = None,
         scripting: bool = False,
         recover_quotes: bool = False,
         limits: Limits | None = None,

@@ -2,6 +2,8 @@
 
 cimport cython
 
+from os import PathLike
+
 from tagloom._limits import LimitError, Limits
 
 cdef enum:
@@ -64,10 +66,14 @@ cdef tl_syntax syntax_of(Engine engine, bint recover_quotes) noexcept:
 
 
 cdef Engine engine_of(grammar):
+    if isinstance(grammar, (str, PathLike)):
+        from tagloom import Grammar
+
+        grammar = Grammar.load(grammar)
     engine = getattr(grammar, "_engine", None)
     if not isinstance(engine, Engine):
         raise TypeError(
-            "grammar must be a tagloom.Grammar, such as tagloom.Grammar.load('html'), "
+            "grammar must be a tagloom.Grammar, a shipped grammar's name or a path, "
             f"not {type(grammar).__name__}"
         )
     return engine
