@@ -30,7 +30,7 @@ enum {
     TL_NODE_VOID = 1 << 1,
     TL_NODE_RAW_TEXT = 1 << 2,
     TL_NODE_SELF_CLOSED = 1 << 3, /* its start tag also ends it */
-    TL_NODE_VIRTUAL = 1 << 4,     /* the source has no start tag of its own for it */
+    TL_NODE_REOPENED = 1 << 4,    /* it has the attributes of an earlier formatting element */
     TL_NODE_JOINED = 1 << 5,      /* text in several pieces */
     TL_NODE_OWNS_BYTES = 1 << 6,
     TL_NODE_MIRRORED = 1 << 7, /* a copy that the parser put in a selectedcontent */
@@ -40,7 +40,9 @@ enum {
     TL_NODE_MOVED = 1 << 9,   /* it has left its place */
     TL_NODE_UNWRAPPED = 1 << 10,
     TL_NODE_RETAGGED = 1 << 11,
-    TL_NODE_RENAMED = 1 << 12,
+    TL_NODE_NEW_END_TAG = 1 << 12,
+    TL_NODE_REARRANGED = 1 << 13, /* its children have changed */
+    TL_NODE_EDITS = 0xFF00,
 };
 
 typedef struct tl_node {
@@ -70,7 +72,8 @@ typedef struct tl_node {
 
 /* The bytes of a node that the source does not spell out. */
 typedef struct tl_owned {
-    /* An element's start tag, in the page's encoding; or a leaf's markup, in UTF-8. */
+    /* An element's start tag, in the page's encoding; or a leaf's markup, in UTF-8. With a
+     * capacity of 0 it is borrowed from the source. */
     tl_buffer bytes;
     /* An element's inner_start; or where a leaf's content lies in `bytes`. */
     uint32_t inner_start, inner_end;
@@ -79,8 +82,7 @@ typedef struct tl_owned {
 typedef struct tl_dom {
     /* Borrowed for the tree's life: names, encoding and syntax. */
     tl_context *context;
-    /* Borrowed for the tree's life. The client sets it once the whole input is known. */
-    tl_bytes source;
+    tl_bytes source; /* borrowed for the tree's life */
     tl_node *nodes;
     size_t count, capacity;
     tl_owned *owned;
@@ -91,6 +93,89 @@ typedef struct tl_dom {
     tl_quirks quirks;
 } tl_dom;
 
+/* Starts a tree that holds only the document, with room for the nodes that such a source usually
+ * has. A failure here, as in every function that adds to a tree, means that memory ran out. */
+bool tl_dom_init(tl_dom *dom, tl_context *context, tl_bytes source);
+void tl_dom_free(tl_dom *dom);
+
+/* Makes it a grammar's tree, before parsing: only what is declared is void or raw text. */
+bool tl_dom_declare(tl_dom *dom, tl_name name, unsigned traits);
+
+bool tl_dom_grow(tl_dom *dom);
+
+/* Gives a node a copy of `bytes` in place of what it had. They may be its own. */
+bool tl_dom_own(tl_dom *dom, tl_node_id id, tl_bytes bytes);
+/* The same for an element without bytes of its own, with a tag that lies in the source. */
+bool tl_dom_borrow(tl_dom *dom, tl_node_id element, tl_bytes tag);
+
+/* Puts a node that has no parent before a child of `parent`, or last if `before` is 0. */
+void tl_dom_link(tl_dom *dom, tl_node_id parent, tl_node_id before, tl_node_id id);
+void tl_dom_unlink(tl_dom *dom, tl_node_id id);
+
+/* The flags that follow from an element's name. */
+static inline unsigned tl_dom_traits(const tl_dom *dom, tl_name name, tl_namespace space) {
+    if (space != TL_NAMESPACE_HTML)
+        return 0;
+    /* Dialects that keep letter case, such as Vue's, use a template as a plain wrapper. */
+    if (name == TL_TEMPLATE && !dom->context->syntax.keep_case)
+        return TL_NODE_TEMPLATE;
+    if (dom->traits)
+        return name < dom->trait_count ? dom->traits[name] : 0;
+    uint32_t categories = tl_categories(name);
+    bool is_raw = categories & TL_IS_RAW_TEXT || (name == TL_NOSCRIPT && dom->context->scripting);
+    return (categories & TL_IS_VOID ? TL_NODE_VOID : 0) | (is_raw ? TL_NODE_RAW_TEXT : 0);
+}
+
+/* Where a node's start tag, or its first delimiter, ends in the source. */
+static inline uint32_t tl_dom_inner_start(const tl_dom *dom, tl_node_id id) {
+    const tl_node *node = &dom->nodes[id];
+    return node->flags & TL_NODE_OWNS_BYTES ? dom->owned[node->owned].inner_start
+                                            : node->inner_start;
+}
+
+static inline tl_bytes tl_dom_source(const tl_dom *dom, uint32_t start, uint32_t end) {
+    return (tl_bytes){dom->source.data + start, end - start};
+}
+
+/* What a node other than an element or the document is made of, undecoded. */
+typedef struct tl_leaf {
+    tl_bytes markup, content;
+    const tl_encoding *encoding;
+    unsigned decoding;
+} tl_leaf;
+
+extern const tl_encoding tl_dom_utf8;
+
+/* Takes a piece: a leaf that is not joined is its own only piece. */
+static inline tl_leaf tl_dom_leaf(const tl_dom *dom, tl_node_id piece) {
+    const tl_node *node = &dom->nodes[piece];
+    if (TL_UNLIKELY(node->flags & TL_NODE_OWNS_BYTES)) {
+        const tl_owned *owned = &dom->owned[node->owned];
+        tl_bytes markup = tl_buffer_bytes(&owned->bytes);
+        tl_bytes content = {markup.data + owned->inner_start,
+                            owned->inner_end - owned->inner_start};
+        return (tl_leaf){markup, content, &tl_dom_utf8, node->decoding};
+    }
+    return (tl_leaf){tl_dom_source(dom, node->start, node->end),
+                     tl_dom_source(dom, node->inner_start, node->inner_end),
+                     &dom->context->encoding, node->decoding};
+}
+
+/* Whether a piece of text is all white space. */
+bool tl_dom_is_blank(const tl_dom *dom, tl_node_id piece);
+
+static inline tl_node_id tl_dom_first_piece(const tl_dom *dom, tl_node_id leaf) {
+    return dom->nodes[leaf].flags & TL_NODE_JOINED ? dom->nodes[leaf].first_piece : leaf;
+}
+
+static inline tl_node_id tl_dom_next_piece(const tl_dom *dom, tl_node_id leaf, tl_node_id piece) {
+    return piece == leaf ? 0 : dom->nodes[piece].next;
+}
+
+#define TL_EACH_PIECE(piece, dom, leaf)                           \
+    for (tl_node_id piece = tl_dom_first_piece(dom, leaf); piece; \
+         piece = tl_dom_next_piece(dom, leaf, piece))
+
 /* An element's start tag, for tokenizer/attributes.h. One without a tag gets "<x>". */
 static inline tl_bytes tl_dom_tag(const tl_dom *dom, tl_node_id element) {
     const tl_node *node = &dom->nodes[element];
@@ -98,7 +183,7 @@ static inline tl_bytes tl_dom_tag(const tl_dom *dom, tl_node_id element) {
         return tl_buffer_bytes(&dom->owned[node->owned].bytes);
     if (TL_UNLIKELY(node->inner_start == node->start))
         return TL_LITERAL("<x>");
-    return (tl_bytes){dom->source.data + node->start, node->inner_start - node->start};
+    return tl_dom_source(dom, node->start, node->inner_start);
 }
 
 static inline tl_node_id tl_dom_last_child(const tl_dom *dom, tl_node_id parent) {
@@ -131,4 +216,29 @@ static inline tl_node_id tl_dom_following_outside_templates(const tl_dom *dom, t
                                                             tl_node_id top) {
     bool is_closed = dom->nodes[id].flags & TL_NODE_TEMPLATE && id != top;
     return is_closed ? tl_dom_after(dom, id, top) : tl_dom_following(dom, id, top);
+}
+
+/* A walk that meets `top` and every node under it twice: on entering and on leaving. */
+typedef struct tl_walk {
+    tl_node_id id, top;
+    bool is_leaving;
+} tl_walk;
+
+static inline tl_walk tl_walk_from(tl_node_id top) {
+    return (tl_walk){top, top, false};
+}
+
+/* Takes a step, unless it has left `top`. Set `is_leaving` first to pass over the present node. */
+static inline bool tl_walk_on(tl_walk *walk, const tl_dom *dom) {
+    const tl_node *node = &dom->nodes[walk->id];
+    if (!walk->is_leaving) {
+        walk->is_leaving = !node->first_child;
+        walk->id = node->first_child ? node->first_child : walk->id;
+    } else if (walk->id == walk->top) {
+        return false;
+    } else {
+        walk->is_leaving = !node->next;
+        walk->id = node->next ? node->next : node->parent;
+    }
+    return true;
 }

@@ -2,6 +2,19 @@
 
 import importlib
 
+from tagloom._core.attributes import Attributes
+from tagloom._core.dom import (
+    Comment,
+    Cruft,
+    Doctype,
+    Document,
+    Element,
+    Instruction,
+    Node,
+    Text,
+    parse,
+    parse_fragment,
+)
 from tagloom._limits import LimitError, Limits
 
 TYPE_CHECKING = False  # The typing module is slow to import.
@@ -13,15 +26,26 @@ if TYPE_CHECKING:
     from tagloom.select import SelectorError
 
 __all__ = [
+    "Attributes",
+    "Comment",
+    "Cruft",
+    "Doctype",
+    "Document",
+    "Element",
     "Grammar",
     "GrammarError",
+    "Instruction",
     "LimitError",
     "Limits",
+    "Node",
     "ParseError",
     "Parser",
     "Repair",
     "SelectorError",
+    "Text",
     "Token",
+    "parse",
+    "parse_fragment",
     "tokenize",
 ]
 

@@ -1,5 +1,7 @@
 # Each module links the parts of the core that it calls, and loads only when it is needed.
 modules = [
+  'attributes',
+  'dom',
   'grammar',
   'select',
   'source',

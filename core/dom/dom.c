@@ -1,0 +1,110 @@
+#include "dom/dom.h"
+
+#include "tokenizer/decode.h"
+
+const tl_encoding tl_dom_utf8 = {0};
+
+/* Few pages have more nodes than this allows for; memory that stays untouched costs nothing. */
+enum { SOURCE_BYTES_PER_NODE = 24, SPARE_NODES = 12, MOST_NODES_AT_FIRST = 1 << 20 };
+
+bool tl_dom_init(tl_dom *dom, tl_context *context, tl_bytes source) {
+    *dom = (tl_dom){.context = context, .source = source};
+    size_t expected = source.length / SOURCE_BYTES_PER_NODE + SPARE_NODES;
+    if (!TL_RESERVE(dom->nodes, dom->capacity,
+                    expected < MOST_NODES_AT_FIRST ? expected : MOST_NODES_AT_FIRST))
+        return false;
+    uint32_t end = (uint32_t)source.length;
+    dom->nodes[dom->count++] = (tl_node){.parent = TL_NO_PARENT, .inner_end = end, .end = end};
+    return true;
+}
+
+static void release(tl_buffer *bytes) {
+    if (bytes->capacity)
+        tl_buffer_free(bytes);
+}
+
+void tl_dom_free(tl_dom *dom) {
+    for (size_t i = 0; i < dom->owned_count; i++)
+        release(&dom->owned[i].bytes);
+    tl_free(dom->owned);
+    tl_free(dom->nodes);
+    tl_free(dom->traits);
+    *dom = (tl_dom){0};
+}
+
+bool tl_dom_declare(tl_dom *dom, tl_name name, unsigned traits) {
+    size_t before = dom->trait_count;
+    if (!TL_RESERVE(dom->traits, dom->trait_count, (size_t)name + 1))
+        return false;
+    memset(dom->traits + before, 0, dom->trait_count - before);
+    dom->traits[name] |= (uint8_t)traits;
+    return true;
+}
+
+bool tl_dom_grow(tl_dom *dom) {
+    /* Doubling stops short of TL_NO_PARENT. */
+    return dom->count < TL_NO_PARENT / 2 && TL_RESERVE(dom->nodes, dom->capacity, dom->count + 1);
+}
+
+static tl_owned *owned_by(tl_dom *dom, tl_node_id id) {
+    tl_node *node = &dom->nodes[id];
+    if (!(node->flags & TL_NODE_OWNS_BYTES)) {
+        if (!TL_RESERVE(dom->owned, dom->owned_capacity, dom->owned_count + 1))
+            return NULL;
+        dom->owned[dom->owned_count] = (tl_owned){.inner_start = node->inner_start};
+        node->owned = (uint32_t)dom->owned_count++;
+        node->flags |= TL_NODE_OWNS_BYTES;
+    }
+    return &dom->owned[node->owned];
+}
+
+bool tl_dom_own(tl_dom *dom, tl_node_id id, tl_bytes bytes) {
+    tl_buffer copy = {0};
+    tl_buffer_append(&copy, bytes);
+    tl_owned *owned = copy.failed || bytes.length > UINT32_MAX ? NULL : owned_by(dom, id);
+    release(owned ? &owned->bytes : &copy);
+    if (owned)
+        owned->bytes = copy;
+    return owned != NULL;
+}
+
+bool tl_dom_borrow(tl_dom *dom, tl_node_id element, tl_bytes tag) {
+    tl_owned *owned = owned_by(dom, element);
+    if (owned)
+        owned->bytes = (tl_buffer){.data = (uint8_t *)tag.data, .length = tag.length};
+    return owned != NULL;
+}
+
+void tl_dom_link(tl_dom *dom, tl_node_id parent, tl_node_id before, tl_node_id id) {
+    tl_node *nodes = dom->nodes;
+    tl_node_id first = nodes[parent].first_child;
+    tl_node_id successor = before ? before : first; /* whose `previous` the node becomes */
+    nodes[id].parent = parent;
+    nodes[id].next = before;
+    nodes[id].previous = first ? nodes[successor].previous : id;
+    if (before == first)
+        nodes[parent].first_child = id;
+    else
+        nodes[nodes[id].previous].next = id;
+    if (first)
+        nodes[successor].previous = id;
+}
+
+void tl_dom_unlink(tl_dom *dom, tl_node_id id) {
+    tl_node *nodes = dom->nodes, *node = &nodes[id];
+    if (node->parent == TL_NO_PARENT)
+        return;
+    tl_node_id first = nodes[node->parent].first_child;
+    nodes[node->next ? node->next : first].previous = node->previous;
+    if (id == first)
+        nodes[node->parent].first_child = node->next;
+    else
+        nodes[node->previous].next = node->next;
+    node->parent = TL_NO_PARENT;
+    node->next = node->previous = 0;
+}
+
+bool tl_dom_is_blank(const tl_dom *dom, tl_node_id piece) {
+    tl_leaf leaf = tl_dom_leaf(dom, piece);
+    return tl_leading_space(leaf.content, leaf.decoding) == leaf.content.length;
+}

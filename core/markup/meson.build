@@ -1,0 +1,1 @@
+core_sources += files('escape.c', 'tag_edit.c')

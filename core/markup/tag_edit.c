@@ -1,0 +1,193 @@
+#include "markup/tag_edit.h"
+
+#include "tokenizer/decode.h"
+
+static const uint8_t *end_of(tl_bytes bytes) {
+    return bytes.data + bytes.length;
+}
+
+static void copy(tl_buffer *out, const uint8_t *start, const uint8_t *end) {
+    tl_buffer_append(out, tl_bytes_between(start, end));
+}
+
+/* Only quote recovery accepts such a value. */
+static bool lacks_end_quote(const tl_attribute *attribute) {
+    return attribute->quote && attribute->end == end_of(attribute->value);
+}
+
+/* Whatever came after it would become its value. */
+static bool ends_in_equals(const tl_attribute *attribute) {
+    return attribute->has_equals && !attribute->quote && !attribute->value.length;
+}
+
+static void write_quoted(const tl_context *context, tl_bytes value, uint8_t quote, tl_buffer *out) {
+    const uint8_t *copied = value.data, *end = end_of(value);
+    tl_opaque_search search = {0};
+    tl_buffer_append_byte(out, quote);
+    for (const uint8_t *p = value.data; p < end; p++) {
+        size_t opaque = context->syntax.delimiter_count
+                            ? tl_match_opaque(context, &search, tl_bytes_between(p, end),
+                                              (uint64_t)(p - value.data), true)
+                                  .length
+                            : 0;
+        if (opaque) {
+            p += opaque - 1;
+        } else if (*p == quote) {
+            copy(out, copied, p);
+            tl_buffer_append(out, quote == '"' ? TL_LITERAL("&quot;") : TL_LITERAL("&#39;"));
+            copied = p + 1;
+        }
+    }
+    copy(out, copied, end);
+    tl_buffer_append_byte(out, quote);
+}
+
+/* "=" and "`" are errors that do no harm, so a value that had one may have it still. */
+static bool needs_quotes(tl_bytes value, tl_bytes old_value) {
+    bool had_equals = memchr(old_value.data, '=', old_value.length);
+    bool had_backtick = memchr(old_value.data, '`', old_value.length);
+    for (const uint8_t *p = value.data; p < end_of(value); p++)
+        if (tl_is_space(*p) || *p == '"' || *p == '\'' || (*p == '=' && !had_equals) ||
+            (*p == '`' && !had_backtick))
+            return true;
+    return !value.length || !old_value.length;
+}
+
+static void change_value(const tl_context *context, tl_bytes tag, const tl_attribute *attribute,
+                         tl_bytes value, tl_buffer *out) {
+    copy(out, tag.data, attribute->value.data - (attribute->quote != 0));
+    if (!attribute->has_equals)
+        tl_buffer_append_byte(out, '=');
+    if (attribute->quote || needs_quotes(value, attribute->value))
+        write_quoted(context, value, attribute->quote ? attribute->quote : '"', out);
+    else
+        tl_buffer_append(out, value);
+    copy(out, attribute->end, end_of(tag));
+}
+
+/* The last attribute and where the one before it ends. The tag's name stands in for both. */
+static tl_attribute last_attribute(const tl_context *context, tl_bytes tag,
+                                   const uint8_t **previous_end) {
+    tl_attribute last = {.end = end_of(tl_tag_name(context, tag))}, attribute;
+    tl_attribute_reader reader;
+    tl_attributes_begin(&reader, context, tag);
+    for (*previous_end = last.end; tl_attributes_next(&reader, &attribute); last = attribute)
+        *previous_end = last.end;
+    return last;
+}
+
+void tl_tag_set_attribute(const tl_context *context, tl_bytes tag, const tl_attribute *existing,
+                          tl_bytes name, tl_bytes value, tl_buffer *out) {
+    if (existing) {
+        change_value(context, tag, existing, value, out);
+        return;
+    }
+    const uint8_t *place;
+    tl_attribute last = last_attribute(context, tag, &place);
+    if (!ends_in_equals(&last))
+        place = last.end;
+    copy(out, tag.data, place);
+    if (lacks_end_quote(&last))
+        tl_buffer_append_byte(out, last.quote);
+    tl_buffer_append_byte(out, ' ');
+    tl_buffer_append(out, name);
+    tl_buffer_append_byte(out, '=');
+    write_quoted(context, value, '"', out);
+    copy(out, place, end_of(tag));
+}
+
+static bool same_name(const tl_context *context, tl_bytes a, tl_bytes b) {
+    return context->syntax.keep_case ? tl_equal(a, b) : tl_equal_ignoring_case(a, b);
+}
+
+/* Keeps what followed a removed attribute, which starts at `next`, apart from the one before. */
+static void separate(const tl_attribute *previous, const uint8_t *next, tl_buffer *out) {
+    bool would_join = *next == '/' ? previous->has_equals && !previous->quote
+                                   : *next != '>' && !tl_is_space(*next);
+    while (tl_is_space(*next))
+        next++;
+    if (*next == '=' && previous->name.length && !previous->has_equals)
+        tl_buffer_append(out, TL_LITERAL("=\"\""));
+    if (would_join)
+        tl_buffer_append_byte(out, ' ');
+}
+
+/* Without a `new_name`, it removes the first attribute of the name too. */
+static void rename_or_remove(const tl_context *context, tl_bytes tag, tl_bytes name,
+                             tl_bytes new_name, tl_buffer *out) {
+    tl_buffer scratch = {0}, new_scratch = {0};
+    tl_bytes displaced = new_name.data ? tl_decoded_name(context, new_name, &new_scratch) : name;
+    tl_attribute kept = {.end = end_of(tl_tag_name(context, tag))}, attribute;
+    const uint8_t *done = kept.end;
+    copy(out, tag.data, done);
+    tl_attribute_reader reader;
+    tl_attributes_begin(&reader, context, tag);
+    for (; tl_attributes_next(&reader, &attribute); done = attribute.end) {
+        tl_bytes found = tl_decoded_name(context, attribute.name, &scratch);
+        bool is_named = !name.data || same_name(context, found, name);
+        bool is_renamed = is_named && new_name.data;
+        if (!is_renamed && (is_named || same_name(context, found, displaced)))
+            continue;
+        if (done != kept.end)
+            separate(&kept, done, out);
+        copy(out, done, attribute.name.data);
+        tl_buffer_append(out, is_renamed ? new_name : attribute.name);
+        copy(out, end_of(attribute.name), attribute.end);
+        kept = attribute;
+        if (is_renamed)
+            new_name.data = NULL;
+    }
+    if (done != kept.end)
+        separate(&kept, done, out);
+    copy(out, done, end_of(tag));
+    out->failed |= scratch.failed || new_scratch.failed;
+    tl_buffer_free(&scratch);
+    tl_buffer_free(&new_scratch);
+}
+
+void tl_tag_remove_attribute(const tl_context *context, tl_bytes tag, tl_bytes name,
+                             tl_buffer *out) {
+    rename_or_remove(context, tag, name, (tl_bytes){0}, out);
+}
+
+void tl_tag_rename_attribute(const tl_context *context, tl_bytes tag, tl_bytes name,
+                             tl_bytes new_name, tl_buffer *out) {
+    rename_or_remove(context, tag, name, new_name, out);
+}
+
+void tl_tag_rename(const tl_context *context, tl_bytes tag, tl_bytes name, tl_buffer *out) {
+    tl_bytes old_name = tl_tag_name(context, tag);
+    copy(out, tag.data, old_name.data);
+    tl_buffer_append(out, name);
+    copy(out, end_of(old_name), end_of(tag));
+}
+
+void tl_tag_open(const tl_context *context, tl_bytes tag, tl_buffer *out) {
+    const uint8_t *previous_end, *end = end_of(tag) - 1;
+    tl_attribute last = last_attribute(context, tag, &previous_end);
+    copy(out, tag.data, end > last.end && end[-1] == '/' ? last.end : end);
+    tl_buffer_append_byte(out, '>');
+}
+
+void tl_tag_make_extensible(const tl_context *context, tl_bytes tag, tl_buffer *out) {
+    const uint8_t *previous_end;
+    tl_attribute last = last_attribute(context, tag, &previous_end);
+    copy(out, tag.data, last.end);
+    if (lacks_end_quote(&last))
+        tl_buffer_append_byte(out, last.quote);
+    if (ends_in_equals(&last))
+        tl_buffer_append(out, TL_LITERAL("\"\""));
+    tl_buffer_append_byte(out, '>');
+}
+
+void tl_tag_extend(tl_buffer *tag, const tl_attribute *attribute) {
+    tag->length--;
+    /* After a slash, "=" starts a name and is not the previous attribute's. */
+    tl_buffer_append(tag, attribute->name.data[0] == '=' ? TL_LITERAL(" /") : TL_LITERAL(" "));
+    copy(tag, attribute->name.data, attribute->end);
+    if (lacks_end_quote(attribute))
+        tl_buffer_append_byte(tag, attribute->quote);
+    if (ends_in_equals(attribute))
+        tl_buffer_append(tag, TL_LITERAL("\"\""));
+    tl_buffer_append_byte(tag, '>');
+}

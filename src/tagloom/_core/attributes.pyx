@@ -1,0 +1,314 @@
+# cython: auto_pickle=False
+"""A start tag's attributes as a mutable mapping. attributes.pxd describes the interface."""
+
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH
+from libc.stdint cimport uint8_t
+
+from tagloom._core cimport c
+from tagloom._core.source cimport attributes_of, copy_of, utf8_of, view_of
+
+from collections.abc import Mapping, MutableMapping
+
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_COMPACT_ASCII(object text)
+
+
+cdef enum:
+    # Searching a longer tag for each name in turn would take quadratic time.
+    LONGEST_SEARCHED_TAG = 4096
+
+cdef tl_buffer EMPTY
+cdef object ABSENT = object()
+
+
+cdef inline tl_bytes ascii_view(text) noexcept:
+    return tl_bytes(<const uint8_t *>PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text))
+
+
+cdef str checked_str(value, str role):
+    if not isinstance(value, str):
+        raise TypeError(f"{role} must be a str, not {type(value).__name__}")
+    return value if type(value) is str else str.__str__(value)
+
+
+cdef bytes taken(tl_buffer *buffer):
+    try:
+        if buffer.failed:
+            raise MemoryError
+        return copy_of(c.tl_buffer_bytes(buffer))
+    finally:
+        c.tl_buffer_free(buffer)
+
+
+cdef bytes new_attribute_name(const tl_context *context, Codec codec, str name):
+    if not tl_is_attribute_name(context, view_of(utf8_of(name))):
+        raise ValueError(
+            f"{name!r} is not a valid attribute name: it must not be empty or hold white space, "
+            "control characters, quotes, <, >, / or ="
+        )
+    return codec.to_core(name, False)
+
+
+cdef bytes new_value(const Tag *tag, Codec codec, str value):
+    cdef tl_buffer out = EMPTY
+    cdef bytes utf8 = utf8_of(value)
+    if "\0" in value:
+        raise ValueError("an attribute's value cannot hold a NUL character")
+    tl_escape_value(tag.context, view_of(utf8), tag.bytes, &out)
+    utf8 = taken(&out)
+    if PyUnicode_IS_COMPACT_ASCII(value):
+        return utf8
+    return codec.to_core(utf8.decode("utf-8", "surrogatepass"))
+
+
+cdef bint locate(const Tag *tag, tl_bytes name, tl_attribute *attribute) except -1:
+    cdef tl_buffer scratch = EMPTY
+    cdef bint is_found = c.tl_find_attribute(tag.context, tag.bytes, name, &scratch, attribute)
+    if scratch.capacity or scratch.failed:
+        taken(&scratch)
+    return is_found
+
+
+cdef str key_for(const Tag *tag, str name):
+    """A name as `attributes_of` spells it."""
+    if tag.context.syntax.keep_case:
+        return name
+    cdef bytes lower = utf8_of(name).lower()
+    cdef tl_bytes key = c.tl_adjust_attribute_name(view_of(lower), tag.space)
+    return copy_of(key).decode("utf-8", "surrogatepass")
+
+
+cdef class Attributes:
+    """A tag's attributes: a mutable mapping from names to decoded values, in the tag's order.
+
+    Names match in any ASCII letter case, unless the grammar keeps case. An attribute without a
+    value has "". An edit changes only that attribute's bytes.
+    """
+
+    def __init__(self, *args, **keywords):
+        raise TypeError("attributes cannot be made directly; get them from an element or a tag")
+
+    cdef int acquire(self, Tag *tag, bint to_edit) except -1:
+        raise TypeError("these attributes belong to no tag")
+
+    cdef void release(self) noexcept:
+        pass
+
+    cdef int store(self, tl_bytes tag) except -1:
+        raise TypeError("these attributes cannot be changed")
+
+    cdef dict everything(self, const Tag *tag):
+        if self.remembered is None:
+            self.remembered = attributes_of(tag.context, self.codec, tag.bytes, tag.space)
+        return self.remembered
+
+    cdef object find(self, name):
+        cdef Tag tag
+        cdef tl_attribute attribute
+        if not isinstance(name, str):
+            return None
+        self.acquire(&tag, False)
+        try:
+            # A name that is not ASCII may stand for bytes that could not be decoded.
+            if tag.bytes.length > LONGEST_SEARCHED_TAG or not PyUnicode_IS_COMPACT_ASCII(name):
+                return self.everything(&tag).get(key_for(&tag, checked_str(name, "a name")))
+            if locate(&tag, ascii_view(name), &attribute):
+                return self.codec.decode(attribute.value, c.TL_DECODE_ATTRIBUTE)
+            return None
+        finally:
+            self.release()
+
+    cdef dict snapshot(self):
+        cdef Tag tag
+        self.acquire(&tag, False)
+        try:
+            return self.everything(&tag)
+        finally:
+            self.release()
+
+    cdef int commit(self, const tl_buffer *tag) except -1:
+        if tag.failed:
+            raise MemoryError
+        self.store(c.tl_buffer_bytes(tag))
+        self.remembered = None
+        return 0
+
+    def __getitem__(self, name):
+        value = self.find(name)
+        if value is None:
+            raise KeyError(name)
+        return value
+
+    def get(self, name, default=None):
+        """The value of an attribute, or `default` if it is absent."""
+        value = self.find(name)
+        return default if value is None else value
+
+    def __contains__(self, name):
+        return self.find(name) is not None
+
+    def __setitem__(self, name, value):
+        cdef Tag tag
+        cdef tl_attribute old
+        cdef tl_attribute *existing = NULL
+        cdef tl_buffer out = EMPTY
+        cdef str key = checked_str(name, "an attribute's name")
+        cdef str text = checked_str(value, "an attribute's value")
+        cdef bytes spelling = utf8_of(key)
+        self.acquire(&tag, True)
+        try:
+            if not locate(&tag, view_of(spelling), &old):
+                spelling = new_attribute_name(tag.context, self.codec, key)
+            elif self.codec.decode(old.value, c.TL_DECODE_ATTRIBUTE) == text:
+                return
+            else:
+                existing = &old
+            escaped = new_value(&tag, self.codec, text)
+            tl_tag_set_attribute(
+                tag.context, tag.bytes, existing, view_of(spelling), view_of(escaped), &out
+            )
+            self.commit(&out)
+        finally:
+            c.tl_buffer_free(&out)
+            self.release()
+
+    def __delitem__(self, name):
+        if not isinstance(name, str):
+            raise KeyError(name)
+        rename_or_remove(self, checked_str(name, "a name"), None)
+
+    def rename(self, name, new_name):
+        """Renames an attribute where it stands. One that already has the new name is removed."""
+        rename_or_remove(
+            self,
+            checked_str(name, "an attribute's name"),
+            checked_str(new_name, "an attribute's name"),
+        )
+
+    def clear(self):
+        """Removes all attributes."""
+        if self.snapshot():
+            rename_or_remove(self, None, None)
+
+    def pop(self, name, default=ABSENT):
+        """Removes an attribute and returns its value, or `default` if it is absent."""
+        value = self.find(name)
+        if value is not None:
+            del self[name]
+            return value
+        if default is ABSENT:
+            raise KeyError(name)
+        return default
+
+    def popitem(self):
+        """Removes the last attribute and returns its name and value."""
+        name, value = self.copy().popitem()
+        del self[name]
+        return name, value
+
+    def setdefault(self, name, default=""):
+        """Sets an attribute if it is absent, and returns its value."""
+        if self.find(name) is None:
+            self[name] = default
+        return self[name]
+
+    def update(self, other=(), /, **attributes):
+        """Sets several attributes, given as to dict.update."""
+        for name, value in dict(other, **attributes).items():
+            self[name] = value
+
+    def copy(self):
+        """The attributes as a new dict."""
+        return self.snapshot().copy()
+
+    def keys(self):
+        """The names, as they are now."""
+        return self.snapshot().keys()
+
+    def values(self):
+        """The values, as they are now."""
+        return self.snapshot().values()
+
+    def items(self):
+        """The names and values, as they are now."""
+        return self.snapshot().items()
+
+    def __iter__(self):
+        return iter(self.snapshot())
+
+    def __len__(self):
+        return len(self.snapshot())
+
+    def __eq__(self, other):
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        return self.snapshot() == dict(other.items())
+
+    def __repr__(self):
+        return repr(self.snapshot())
+
+    def __reduce__(self):
+        return dict, (self.copy(),)
+
+
+MutableMapping.register(Attributes)
+
+
+cdef int rename_or_remove(Attributes self, str name, str new_name) except -1:
+    """Without a name, it removes all."""
+    cdef Tag tag
+    cdef tl_attribute attribute
+    cdef tl_buffer out = EMPTY
+    cdef bytes utf8 = None if name is None else utf8_of(name)
+    cdef tl_bytes wanted = tl_bytes(NULL, 0) if name is None else view_of(utf8)
+    self.acquire(&tag, True)
+    try:
+        if name is not None and not locate(&tag, wanted, &attribute):
+            raise KeyError(name)
+        if new_name is None:
+            tl_tag_remove_attribute(tag.context, tag.bytes, wanted, &out)
+        else:
+            spelling = new_attribute_name(tag.context, self.codec, new_name)
+            tl_tag_rename_attribute(tag.context, tag.bytes, wanted, view_of(spelling), &out)
+        return self.commit(&out)
+    finally:
+        c.tl_buffer_free(&out)
+        self.release()
+
+
+cdef bytes renamed_tag(const tl_context *context, Codec codec, tl_bytes tag, name):
+    cdef tl_buffer out = EMPTY
+    cdef str text = checked_str(name, "an element's name")
+    if not tl_is_element_name(context, view_of(utf8_of(text))):
+        raise ValueError(
+            f"{name!r} is not a valid element name: it must start with an ASCII letter, and hold "
+            "no white space, control characters, quotes, <, >, / or ="
+        )
+    spelling = codec.to_core(text, False)
+    tl_tag_rename(context, tag, view_of(spelling), &out)
+    return taken(&out)
+
+
+cdef bytes escaped_text(const tl_context *context, str text):
+    cdef tl_buffer out = EMPTY
+    tl_escape_text(context, view_of(utf8_of(text)), &out)
+    return taken(&out)
+
+
+cdef int check_raw_text(const tl_context *context, str element_name, str text) except -1:
+    if not tl_fits_raw_text(context, view_of(utf8_of(element_name)), view_of(utf8_of(text))):
+        raise ValueError(
+            f"this text cannot go in <{element_name}>, where nothing can be escaped: it would end "
+            "the element, keep it from ending, or be read as template code"
+        )
+    return 0
+
+
+cdef int check_comment(const tl_context *context, text) except -1:
+    if not tl_fits_comment(context, view_of(utf8_of(checked_str(text, "a comment's text")))):
+        raise ValueError(
+            "this text cannot go in a comment, where nothing can be escaped: it would end the "
+            "comment, or be read as template code"
+        )
+    return 0

@@ -1,0 +1,126 @@
+"""The arena tree's C interface. The headers under core/dom hold the contracts."""
+
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+
+from tagloom._core.c cimport (
+    c_bool,
+    tl_buffer,
+    tl_bytes,
+    tl_context,
+    tl_encoding,
+    tl_name,
+    tl_namespace,
+    tl_quirks,
+    tl_sink,
+)
+
+
+cdef extern from "dom/dom.h" nogil:
+    ctypedef uint32_t tl_node_id
+
+    const tl_node_id TL_DOCUMENT
+    const tl_node_id TL_NO_PARENT
+
+    enum:
+        TL_NODE_DOCUMENT
+        TL_NODE_ELEMENT
+        TL_NODE_TEXT
+        TL_NODE_COMMENT
+        TL_NODE_DOCTYPE
+        TL_NODE_INSTRUCTION
+        TL_NODE_OPAQUE
+        TL_NODE_CRUFT
+
+    enum:
+        TL_NODE_TEMPLATE
+        TL_NODE_VOID
+        TL_NODE_RAW_TEXT
+        TL_NODE_SELF_CLOSED
+        TL_NODE_JOINED
+        TL_NODE_OWNS_BYTES
+        TL_NODE_CREATED
+        TL_NODE_MOVED
+        TL_NODE_UNWRAPPED
+        TL_NODE_RETAGGED
+        TL_NODE_NEW_END_TAG
+        TL_NODE_REARRANGED
+        TL_NODE_EDITS
+
+    ctypedef struct tl_node:
+        tl_node_id parent, first_child, next, previous
+        uint32_t start, owned, inner_end, end
+        tl_name name
+        uint8_t kind, space, decoding
+        uint16_t flags
+
+    ctypedef struct tl_owned:
+        uint32_t inner_start, inner_end
+
+    ctypedef struct tl_dom:
+        tl_context *context
+        tl_node *nodes
+        size_t count
+        tl_owned *owned
+        tl_quirks quirks
+
+    ctypedef struct tl_leaf:
+        tl_bytes markup, content
+        const tl_encoding *encoding
+        unsigned decoding
+
+    bint tl_dom_init(tl_dom *dom, tl_context *context, tl_bytes source)
+    void tl_dom_free(tl_dom *dom)
+    bint tl_dom_declare(tl_dom *dom, tl_name name, unsigned traits)
+    bint tl_dom_grow(tl_dom *dom)
+    bint tl_dom_own(tl_dom *dom, tl_node_id id, tl_bytes bytes)
+    void tl_dom_link(tl_dom *dom, tl_node_id parent, tl_node_id before, tl_node_id id)
+    void tl_dom_unlink(tl_dom *dom, tl_node_id id)
+    unsigned tl_dom_traits(const tl_dom *dom, tl_name name, tl_namespace space)
+    uint32_t tl_dom_inner_start(const tl_dom *dom, tl_node_id id)
+    tl_leaf tl_dom_leaf(const tl_dom *dom, tl_node_id piece)
+    tl_bytes tl_dom_tag(const tl_dom *dom, tl_node_id element)
+    tl_node_id tl_dom_previous_sibling(const tl_dom *dom, tl_node_id id)
+    tl_node_id tl_dom_following(const tl_dom *dom, tl_node_id id, tl_node_id top)
+
+
+cdef extern from "dom/build.h" nogil:
+    const size_t TL_LONGEST_TREE_INPUT
+
+    ctypedef struct tl_dom_sink:
+        tl_sink sink
+
+    void tl_dom_sink_init(tl_dom_sink *sink, tl_dom *dom)
+    void tl_dom_sink_finish(tl_dom_sink *sink)
+
+
+cdef extern from "dom/text.h" nogil:
+    tl_bytes tl_dom_text(const tl_dom *dom, tl_node_id id, tl_buffer *scratch)
+    void tl_dom_readable_text(const tl_dom *dom, tl_node_id top, tl_buffer *out)
+
+
+cdef extern from "dom/serialize.h" nogil:
+    void tl_dom_serialize(const tl_dom *dom, tl_node_id top, bint only_inner, tl_buffer *out)
+    void tl_dom_serialize_start(const tl_dom *dom, tl_node_id id, tl_buffer *out)
+
+
+cdef extern from "dom/splice.h" nogil:
+    ctypedef enum tl_explicitness:
+        TL_NO_VIRTUAL_TAGS
+        TL_END_TAGS_AT_EDITS
+        TL_ALL_TAGS_AT_EDITS
+
+    ctypedef struct tl_copy:
+        size_t output_start
+        uint32_t start, end
+
+    ctypedef struct tl_splicing:
+        tl_explicitness explicitness
+        void (*encode)(void *client, tl_bytes utf8, c_bool references, tl_buffer *out) noexcept
+        void *client
+        tl_buffer output, copies
+
+    void tl_dom_splice(const tl_dom *dom, tl_splicing *splicing)
+
+
+cdef extern from "dom/outline.h" nogil:
+    tl_node_id tl_dom_outline(const tl_dom *dom, bint structure, size_t length, tl_buffer *out)

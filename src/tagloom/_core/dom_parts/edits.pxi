@@ -1,0 +1,286 @@
+# Changing a tree. An edit checks all that it is given before it moves anything.
+
+cdef extern from "tables.h":
+    enum:
+        TL_IS_ESCAPABLE_RAW_TEXT
+
+
+cdef enum Where:
+    BEFORE
+    AFTER
+    INSTEAD
+    FIRST
+    LAST
+    AS_CONTENT
+
+
+cdef enum:
+    TRAITS = TL_NODE_TEMPLATE | TL_NODE_VOID | TL_NODE_RAW_TEXT
+
+
+cdef inline bint has_bytes(Tree tree, tl_node_id element) noexcept:
+    """Whether the element has a tag of its own, as opposed to the stand-in for a virtual one."""
+    return has_flag(tree, element, TL_NODE_OWNS_BYTES) or (
+        tl_dom_inner_start(&tree.dom, element) > tree.dom.nodes[element].start
+    )
+
+
+cdef int retag(Tree tree, tl_node_id id, tl_bytes markup) except -1:
+    if not tl_dom_own(&tree.dom, id, markup):
+        raise MemoryError
+    tree.dom.nodes[id].flags |= TL_NODE_RETAGGED
+    tree.attributes_owner = 0
+    return 0
+
+
+cdef void mark_moved(Tree tree, tl_node_id id) noexcept:
+    cdef tl_node_id parent = tree.dom.nodes[id].parent
+    if parent != TL_NO_PARENT:
+        tree.dom.nodes[id].flags |= TL_NODE_MOVED
+        tree.dom.nodes[parent].flags |= TL_NODE_REARRANGED
+
+
+cdef void detach(Tree tree, tl_node_id id) noexcept:
+    mark_moved(tree, id)
+    tl_dom_unlink(&tree.dom, id)
+
+
+cdef void attach(Tree tree, tl_node_id parent, tl_node_id before, tl_node_id id) noexcept:
+    detach(tree, id)
+    tl_dom_link(&tree.dom, parent, before, id)
+    mark_moved(tree, id)
+
+
+cdef int edit(Node node, Where where, tuple content, html) except -1:
+    cdef Tree tree = node.tree
+    cdef tl_node_id parent
+    if html is not None and (content or not isinstance(html, str)):
+        raise TypeError("html= takes a str of markup, and no other content may come with it")
+    # Other documents are read first: two threads that each held two trees could wait for ever.
+    cdef list items = [readied(tree, item) for item in content]
+    tree.hold_to_edit()
+    try:
+        parent = parent_for(tree, node.id) if where <= INSTEAD else node.id
+        if html is not None:
+            items = [exported(parse_like(tree, html, context_of(tree, parent)), TL_DOCUMENT, tree)]
+        ids = [id for item in items for id in nodes_for(tree, item)]
+        return place(tree, node.id, parent, where, ids)
+    finally:
+        tree.let_go()
+
+
+cdef object readied(Tree tree, item):
+    """The id of a node of this tree, or else records to make nodes from."""
+    if isinstance(item, str):
+        return [(0, leaf_record(tree, TL_NODE_TEXT, item))] if item else []
+    if not isinstance(item, Node):
+        raise TypeError(f"content must be a str or a node, not {type(item).__name__}")
+    if (<Node>item).tree is not tree:
+        return exported((<Node>item).tree, (<Node>item).id, tree)
+    if (<Node>item).id == TL_DOCUMENT:
+        raise ValueError("a document cannot be put inside itself")
+    return (<Node>item).id
+
+
+cdef list nodes_for(Tree tree, item):
+    return imported(tree, item) if isinstance(item, list) else [item]
+
+
+cdef tl_node_id parent_for(Tree tree, tl_node_id id) except? 0:
+    if tree.dom.nodes[id].parent == TL_NO_PARENT:
+        raise ValueError("this node has no parent, so nothing can go beside it or in its place")
+    return tree.dom.nodes[id].parent
+
+
+cdef tuple context_of(Tree tree, tl_node_id parent):
+    if parent != TL_DOCUMENT:
+        return tree.name(parent), space_of(tree, parent)
+    return tree.fragment or ("body", c.TL_NAMESPACE_HTML)
+
+
+cdef int place(Tree tree, tl_node_id id, tl_node_id parent, Where where, list ids) except -1:
+    cdef set coming = set(ids)
+    cdef tl_node_id before = 0
+    if where in (BEFORE, INSTEAD):
+        before = id
+    elif where == AFTER:
+        before = tree.dom.nodes[id].next
+    elif where == FIRST:
+        before = tree.dom.nodes[id].first_child
+    cdef list going = tree.children(id) if where == AS_CONTENT else [id] if where == INSTEAD else []
+    while before and (before in coming or before in going):
+        before = tree.dom.nodes[before].next
+
+    check_no_cycle(tree, parent, coming)
+    check_kinds(tree, parent, ids)
+    if ids and has_flag(tree, parent, TL_NODE_RAW_TEXT):
+        leaving = coming.union(going)
+        future = [child for child in tree.children(parent) if child not in leaving]
+        index = future.index(before) if before else len(future)
+        check_raw_children(tree, context_of(tree, parent)[0], future[:index] + ids + future[index:])
+    if ids and has_flag(tree, parent, TL_NODE_SELF_CLOSED):
+        open_up(tree, parent)
+    for id in going:
+        detach(tree, id)
+    for id in ids:
+        attach(tree, parent, before, id)
+    return 0
+
+
+cdef int check_no_cycle(Tree tree, tl_node_id parent, set coming) except -1:
+    cdef tl_node_id id
+    cdef bint has_depth = False
+    for id in coming:
+        has_depth |= tree.dom.nodes[id].first_child != 0
+    while parent != TL_NO_PARENT:
+        if parent in coming:
+            raise ValueError("a node cannot be put inside itself or its own descendant")
+        parent = tree.dom.nodes[parent].parent if has_depth else TL_NO_PARENT
+    return 0
+
+
+cdef int check_kinds(Tree tree, tl_node_id parent, list ids) except -1:
+    cdef tl_node *node = &tree.dom.nodes[parent]
+    return check_contents(tree, node.name, <tl_namespace>node.space, node.flags, ids)
+
+
+cdef int check_contents(
+    Tree tree, tl_name name, tl_namespace space, unsigned traits, list ids
+) except -1:
+    cdef tl_node_id id
+    cdef bint takes_only_text = traits & TL_NODE_RAW_TEXT or (
+        space == c.TL_NAMESPACE_HTML and c.tl_categories(name) & TL_IS_ESCAPABLE_RAW_TEXT
+    )
+    for id in ids:
+        if traits & TL_NODE_VOID:
+            problem = "is void, and can have no content"
+        elif takes_only_text and tree.dom.nodes[id].kind not in (TL_NODE_TEXT, TL_NODE_OPAQUE):
+            problem = "can hold nothing but text"
+        else:
+            continue
+        tag = element_name(&tree.dom.context.names, name, space, tree.page.codec)
+        raise ValueError(f"<{tag}> {problem}" if name else f"this fragment {problem}")
+    return 0
+
+
+cdef int check_raw_children(Tree tree, str name, list ids) except -1:
+    cdef tl_node_id id
+    texts = [tree.text(id) if tree.dom.nodes[id].kind == TL_NODE_TEXT else " " for id in ids]
+    return check_raw_text(tree.dom.context, name, "".join(texts))
+
+
+cdef int open_up(Tree tree, tl_node_id element) except -1:
+    cdef tl_buffer tag = EMPTY
+    try:
+        tl_tag_open(tree.dom.context, tl_dom_tag(&tree.dom, element), &tag)
+        if tag.failed:
+            raise MemoryError
+        retag(tree, element, c.tl_buffer_bytes(&tag))
+    finally:
+        c.tl_buffer_free(&tag)
+    tree.dom.nodes[element].flags &= ~TL_NODE_SELF_CLOSED
+    tree.dom.nodes[element].flags |= TL_NODE_NEW_END_TAG
+    return 0
+
+
+cdef int unwrap(Tree tree, tl_node_id element) except -1:
+    cdef tl_node_id parent, child
+    tree.hold_to_edit()
+    try:
+        parent = parent_for(tree, element)
+        children = tree.children(element)
+        # Otherwise the children stay as they are in the source, and only the tags go.
+        if has_flag(tree, element, TL_NODE_MOVED | TL_NODE_CREATED) or not holds_markup(
+            tree, element
+        ):
+            return place(tree, element, parent, INSTEAD, children)
+        for child in children:
+            tl_dom_unlink(&tree.dom, child)
+            tl_dom_link(&tree.dom, parent, element, child)
+        detach(tree, element)
+        tree.dom.nodes[element].flags |= TL_NODE_UNWRAPPED | TL_NODE_REARRANGED
+        return 0
+    finally:
+        tree.let_go()
+
+
+cdef bint holds_markup(Tree tree, tl_node_id element) noexcept:
+    return not has_flag(tree, element, TL_NODE_RAW_TEXT) and not (
+        space_of(tree, element) == c.TL_NAMESPACE_HTML
+        and c.tl_categories(tree.dom.nodes[element].name) & TL_IS_ESCAPABLE_RAW_TEXT
+    )
+
+
+cdef int rename(Tree tree, tl_node_id element, name) except -1:
+    cdef tl_namespace space = space_of(tree, element)
+    cdef tl_name atom
+    cdef unsigned traits
+    cdef tl_node_id child
+    tree.hold_to_edit()
+    try:
+        tag = renamed_tag(tree.dom.context, tree.page.codec, tl_dom_tag(&tree.dom, element), name)
+        name = str.__str__(name)
+        atom = tree.atom(name)
+        if atom == tree.dom.nodes[element].name:
+            return 0
+        traits = tl_dom_traits(&tree.dom, atom, space)
+        children = tree.children(element)
+        check_contents(tree, atom, space, traits, children)
+        if traits & TL_NODE_RAW_TEXT:
+            check_raw_children(tree, name, children)
+        retag(tree, element, view_of(tag))
+        if has_flag(tree, element, TL_NODE_VOID) and not traits & TL_NODE_VOID:
+            open_up(tree, element)
+        if traits & TL_NODE_RAW_TEXT or not holds_markup(tree, element):
+            for child in children:
+                mark_moved(tree, child)
+        set_name(tree, element, atom)
+        tree.dom.nodes[element].flags |= TL_NODE_NEW_END_TAG
+        return 0
+    finally:
+        tree.let_go()
+
+
+cdef void set_name(Tree tree, tl_node_id element, tl_name name) noexcept:
+    cdef tl_node *node = &tree.dom.nodes[element]
+    node.name = name
+    node.flags = node.flags & ~TRAITS | tl_dom_traits(&tree.dom, name, <tl_namespace>node.space)
+
+
+cdef int set_leaf_text(Tree tree, tl_node_id id, str text) except -1:
+    cdef int kind = tree.dom.nodes[id].kind
+    cdef tl_node_id parent, sibling
+    if kind not in (TL_NODE_TEXT, TL_NODE_COMMENT):
+        raise AttributeError(f"the text of this {KINDS[kind]} node cannot be set; replace the node")
+    record = leaf_record(tree, kind, text)
+    tree.hold_to_edit()
+    try:
+        if text == tree.text(id):
+            return 0
+        parent = tree.dom.nodes[id].parent
+        if parent != TL_NO_PARENT and has_flag(tree, parent, TL_NODE_RAW_TEXT):
+            stand_in = create(tree, record)
+            future = [stand_in if sibling == id else sibling for sibling in tree.children(parent)]
+            check_raw_children(tree, context_of(tree, parent)[0], future)
+        apply_record(tree, id, record)
+        mark_moved(tree, id)
+        return 0
+    finally:
+        tree.let_go()
+
+
+cdef tl_node_id create_element(Tree tree, name, tl_namespace space) except 0:
+    tag = renamed_tag(tree.dom.context, tree.page.codec, c.tl_bytes_of("<x>"), name)
+    return create_alone(tree, (TL_NODE_ELEMENT, tag, str.__str__(name), space, False))
+
+
+cdef tl_node_id create_leaf(Tree tree, int kind, text) except 0:
+    return create_alone(tree, leaf_record(tree, kind, text))
+
+
+cdef tl_node_id create_alone(Tree tree, tuple record) except 0:
+    tree.hold_to_edit()
+    try:
+        return create(tree, record)
+    finally:
+        tree.let_go()

@@ -1,0 +1,147 @@
+# From a source to a tree.
+
+from os import PathLike
+
+cdef tuple NAMESPACES = ("html", "svg", "mathml")
+cdef dict CONTEXT_PREFIXES = {
+    "": c.TL_NAMESPACE_HTML,
+    "svg": c.TL_NAMESPACE_SVG,
+    "math": c.TL_NAMESPACE_MATHML,
+}
+
+
+def parse(
+    source,
+    *,
+    encoding=None,
+    grammar=None,
+    bint scripting=False,
+    bint recover_quotes=False,
+    limits=None,
+    bint strict=False,
+):
+    """Returns the Document that a browser, or else `grammar`, builds from a source.
+
+    A source is a str of markup, a bytes-like object, a path, a binary file or an iterable of
+    chunks. With `strict`, the first parse error is raised.
+    """
+    return checked_document(
+        build_tree(source, encoding, grammar, scripting, recover_quotes, limits, None), strict
+    )
+
+
+def parse_fragment(
+    source,
+    context="body",
+    *,
+    encoding=None,
+    grammar=None,
+    bint scripting=False,
+    bint recover_quotes=False,
+    limits=None,
+    bint strict=False,
+):
+    """Returns a Document whose children are what a source means inside the element `context`.
+
+    That is an HTML element's name, "svg" or "math", or one of those two and a name: "svg path".
+    """
+    fragment = fragment_context(context)
+    return checked_document(
+        build_tree(source, encoding, grammar, scripting, recover_quotes, limits, fragment), strict
+    )
+
+
+cdef tuple fragment_context(context):
+    if not isinstance(context, str):
+        raise TypeError(f"context must be an element's name, not {type(context).__name__}")
+    prefix, _, name = str.rpartition(context, " ")
+    if not prefix and name.lower() in CONTEXT_PREFIXES:
+        prefix = name
+    space = CONTEXT_PREFIXES.get(prefix.lower())
+    if space is None or not name[:1].isalpha() or ">" in name:
+        raise ValueError(
+            f"context must be an element's name, such as 'tr' or 'svg path', not {context!r}"
+        )
+    return name, space
+
+
+cdef Document checked_document(Tree tree, bint strict):
+    if strict:
+        reports_of(tree, True)
+    return document_of(tree)
+
+
+cdef Tree build_tree(
+    source, encoding, grammar, bint scripting, bint recover_quotes, limits, tuple fragment
+):
+    cdef Tree tree = Tree.__new__(Tree)
+    cdef Driver driver = Driver.__new__(Driver)
+    cdef tl_dom_sink sink
+    cdef c.tl_fragment context
+    if grammar is not None and isinstance(grammar, (str, PathLike)):
+        from tagloom import Grammar
+
+        grammar = Grammar.load(grammar)
+    driver.configure(encoding, grammar, scripting, recover_quotes, limits)
+    driver.context.limits.tree_bytes = min(driver.context.limits.tree_bytes, TL_LONGEST_TREE_INPUT)
+    tree.driver = driver
+    tree.grammar = grammar
+    tree.page = driver.read_whole(source)
+    if not tl_dom_init(&tree.dom, &driver.context, view_of(tree.page.data)):
+        raise MemoryError
+    tl_dom_sink_init(&sink, &tree.dom)
+    try:
+        if fragment is not None:
+            context = c.tl_fragment(tree.atom(fragment[0]), fragment[1])
+        driver.start(&sink.sink, NULL if fragment is None else &context)
+        if grammar is not None:
+            declare_traits(tree, grammar)
+        if fragment is not None:
+            tree.fragment = fragment
+            tree.dom.nodes[0].flags = (
+                tl_dom_traits(&tree.dom, context.name, context.space) & TL_NODE_RAW_TEXT
+            )
+        driver.parse_whole(tree.page, True)
+    finally:
+        driver.release()
+        tl_dom_sink_finish(&sink)
+    tree.parsed_count = tree.dom.count
+    return tree
+
+
+cdef int declare_traits(Tree tree, grammar) except -1:
+    cdef bint has_memory = tl_dom_declare(&tree.dom, c.TL_NO_NAME, 0)
+    for name in grammar.void_elements:
+        has_memory &= tl_dom_declare(&tree.dom, tree.atom(name), TL_NODE_VOID)
+    for name in grammar.raw_text_elements:
+        has_memory &= tl_dom_declare(&tree.dom, tree.atom(name), TL_NODE_RAW_TEXT)
+    if not has_memory:
+        raise MemoryError
+    return 0
+
+
+cdef Tree parse_like(Tree tree, source, tuple fragment):
+    """Parses another source with a tree's options."""
+    return build_tree(
+        source,
+        None if isinstance(source, str) else tree.page.codec.name,
+        tree.grammar,
+        tree.dom.context.scripting,
+        tree.page.recover_quotes,
+        tree.driver.limits,
+        fragment,
+    )
+
+
+cdef tuple reports_of(Tree tree, bint strict=False):
+    """Parses again, this time with a reporter, so that those who never ask pay nothing."""
+    from tagloom._core.reports import collect_reports
+
+    return collect_reports(
+        tree.page,
+        tree.grammar,
+        tree.dom.context.scripting,
+        tree.driver.limits,
+        tree.fragment,
+        strict,
+    )

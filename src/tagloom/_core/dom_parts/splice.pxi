@@ -1,0 +1,108 @@
+# The source with its edits: the plainest splicing that parses back to the same tree.
+
+cdef object whole_source(Tree tree):
+    if tree.page.codec.is_text or tree.page.codec.is_transcoded:
+        return tree.page.original(0, len(tree.page.data))
+    return tree.page.data
+
+
+cdef object to_source(Tree tree):
+    if not tree.is_edited:
+        return whole_source(tree)
+    tree.hold()
+    try:
+        return faithful_splicing(tree)
+    finally:
+        tree.let_go()
+
+
+cdef object faithful_splicing(Tree tree):
+    cdef list attempts = []
+    cdef bytes wanted = outline_of(tree, True)
+    for explicitness in (TL_NO_VIRTUAL_TAGS, TL_END_TAGS_AT_EDITS, TL_ALL_TAGS_AT_EDITS):
+        source = spliced(tree, explicitness)
+        attempts.append((source, parse_like(tree, source, tree.fragment)))
+        if outline_of(attempts[-1][1], True) == wanted:
+            return source
+    if tree.grammar is not None:
+        # A grammar reorders nothing, so it is enough that nothing is swallowed: the author of a
+        # template may well put an element where the grammar would not.
+        text = outline_of(tree, False)
+        for source, parsed in attempts[1:]:
+            if outline_of(parsed, False) == text:
+                return source
+    raise unfaithful(tree, wanted, outline_of(attempts[1][1], True))
+
+
+cdef object unfaithful(Tree tree, bytes wanted, bytes got):
+    from os.path import commonprefix
+
+    cdef tl_buffer outline = EMPTY
+    cdef size_t agreed = len(commonprefix([wanted, got]))
+    cdef tl_node_id id = tl_dom_outline(&tree.dom, True, agreed, &outline)
+    c.tl_buffer_free(&outline)
+    node = node_at(tree, id)
+    advice = "parse with a grammar" if tree.grammar is None else "mend the markup there"
+    return ValueError(
+        f"the edits cannot be spliced into the source: near line {node.line}, column "
+        f"{node.column}, it would parse back to a different tree, because markup there is "
+        f"misnested or unfinished, or a node is where no markup can put it; use .html, or {advice}"
+    )
+
+
+cdef bytes outline_of(Tree tree, bint structure):
+    cdef tl_buffer out = EMPTY
+    try:
+        tl_dom_outline(&tree.dom, structure, SIZE_MAX, &out)
+        if out.failed:
+            raise MemoryError
+        return copy_of(c.tl_buffer_bytes(&out))
+    finally:
+        c.tl_buffer_free(&out)
+
+
+@cython.final
+@cython.internal
+cdef class Encoder:
+    cdef Codec codec
+    cdef object exception
+
+
+cdef void encode(void *client, tl_bytes utf8, c_bool references, tl_buffer *out) noexcept:
+    cdef Encoder encoder = <Encoder>client
+    try:
+        encoded = encoder.codec.to_core(encoder.codec.string(utf8), references)
+        c.tl_buffer_append(out, view_of(encoded))
+    except BaseException as error:
+        encoder.exception = error
+        out.failed = True
+
+
+cdef object spliced(Tree tree, tl_explicitness explicitness):
+    cdef Encoder encoder = Encoder.__new__(Encoder)
+    cdef tl_splicing splicing = tl_splicing(explicitness, encode, <void *>encoder, EMPTY, EMPTY)
+    encoder.codec = tree.page.codec
+    try:
+        tl_dom_splice(&tree.dom, &splicing)
+        if splicing.output.failed:
+            raise encoder.exception or MemoryError
+        output = copy_of(c.tl_buffer_bytes(&splicing.output))
+        if encoder.codec.is_transcoded:
+            return transcoded_back(tree.page, output, &splicing.copies)
+        return encoder.codec.from_core(output)
+    finally:
+        c.tl_buffer_free(&splicing.output)
+        c.tl_buffer_free(&splicing.copies)
+
+
+cdef bytes transcoded_back(Page page, bytes output, const tl_buffer *copies):
+    """Unchanged runs get their own bytes, which encoding them again might not give."""
+    cdef list pieces = []
+    cdef size_t done = 0
+    cdef tl_copy copy
+    for copy in (<tl_copy *>copies.data)[:copies.length // sizeof(tl_copy)]:
+        pieces.append(page.codec.from_core(output[done:copy.output_start]))
+        pieces.append(page.original(copy.start, copy.end))
+        done = copy.output_start + copy.end - copy.start
+    pieces.append(page.codec.from_core(output[done:]))
+    return b"".join(pieces)
