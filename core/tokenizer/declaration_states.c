@@ -38,7 +38,7 @@ void tl_markup_declaration_open_state(tl_tokenizer *t, int c) {
         if (t->allows_cdata) {
             create_token(t, TL_TOKEN_TEXT, length_so_far(t));
             t->mark = t->cursor;
-            t->content_state = tl_cdata_section_state;
+            t->content = TL_CONTENT_CDATA;
             reconsume_in(t, tl_cdata_section_state);
         } else {
             error_at(t, t->cursor - 1, TL_ERROR_CDATA_IN_HTML_CONTENT);

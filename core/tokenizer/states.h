@@ -57,7 +57,7 @@ static inline void create_token(tl_tokenizer *t, tl_token_kind kind, size_t cont
 /* The token ends before the cursor, and the data state follows. */
 static inline void emit_before_cursor(tl_tokenizer *t) {
     t->is_complete = true;
-    t->content_state = tl_data_state;
+    t->content = TL_CONTENT_DATA;
 }
 
 static inline void emit(tl_tokenizer *t) {

@@ -3,6 +3,12 @@
 
 #define BOM TL_LITERAL("\xEF\xBB\xBF")
 
+static tl_state *const first_states[] = {
+    [TL_CONTENT_DATA] = tl_data_state,           [TL_CONTENT_RCDATA] = tl_rcdata_state,
+    [TL_CONTENT_RAWTEXT] = tl_rawtext_state,     [TL_CONTENT_SCRIPT] = tl_script_data_state,
+    [TL_CONTENT_PLAINTEXT] = tl_plaintext_state, [TL_CONTENT_CDATA] = tl_cdata_section_state,
+};
+
 static uint64_t smaller(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
@@ -15,7 +21,6 @@ void tl_tokenizer_init(tl_tokenizer *t, tl_context *context) {
         .window = nothing,
         .start = nothing,
         .end = nothing,
-        .content_state = tl_data_state,
         .anchor = TL_FIRST_POSITION,
         .latest = TL_FIRST_POSITION,
     };
@@ -32,12 +37,7 @@ void tl_tokenizer_free(tl_tokenizer *t) {
 }
 
 void tl_tokenizer_set_content(tl_tokenizer *t, tl_content content, tl_bytes end_tag_name) {
-    static tl_state *const states[] = {
-        [TL_CONTENT_DATA] = tl_data_state,           [TL_CONTENT_RCDATA] = tl_rcdata_state,
-        [TL_CONTENT_RAWTEXT] = tl_rawtext_state,     [TL_CONTENT_SCRIPT] = tl_script_data_state,
-        [TL_CONTENT_PLAINTEXT] = tl_plaintext_state, [TL_CONTENT_CDATA] = tl_cdata_section_state,
-    };
-    t->content_state = states[content];
+    t->content = content;
     t->takes_shortcut = false;
     t->end_tag_name.length = 0;
     tl_buffer_append(&t->end_tag_name, end_tag_name);
@@ -49,7 +49,7 @@ static void byte_order_mark_state(tl_tokenizer *t, int c) {
     size_t matched = length_so_far(t);
     if (c != BOM.data[matched]) {
         t->cursor = t->start;
-        reconsume_in(t, t->content_state);
+        reconsume_in(t, first_states[t->content]);
     } else if (++t->cursor == t->start + BOM.length) {
         create_token(t, TL_TOKEN_BOM, BOM.length);
         t->bom_length = BOM.length;
@@ -62,10 +62,10 @@ static void begin_token(tl_tokenizer *t) {
     t->cursor = t->mark = t->start;
     t->is_complete = t->takes_shortcut = false;
     create_token(t, TL_TOKEN_TEXT, 0);
-    if (t->content_state == tl_data_state)
+    if (t->content == TL_CONTENT_DATA)
         t->pending.decoding = TL_DECODE_DATA;
     bool is_first = tl_tokenizer_offset(t) == 0;
-    t->state = t->reads_bom && is_first ? byte_order_mark_state : t->content_state;
+    t->state = t->reads_bom && is_first ? byte_order_mark_state : first_states[t->content];
 }
 
 static bool is_long_text(const tl_tokenizer *t) {
@@ -174,7 +174,7 @@ static bool read_token(tl_tokenizer *t, tl_token *token) {
     } else if (t->cursor > t->start) {
         take_token(t, t->cursor, token);
         t->state = NULL;
-        t->takes_shortcut = t->longest_common_token && t->content_state == tl_data_state;
+        t->takes_shortcut = t->longest_common_token && t->content == TL_CONTENT_DATA;
     } else {
         create_token(t, TL_TOKEN_END, 0);
         take_token(t, t->cursor, token);

@@ -52,10 +52,10 @@ struct tl_tokenizer {
     const uint8_t *start, *cursor;
     const uint8_t *mark; /* in text, how far it surely reaches; in a value, its start */
     tl_token pending;
-    bool is_complete;        /* it ends at the cursor */
-    bool needs_input;        /* the state must look further ahead */
-    tl_state *state;         /* NULL between tokens */
-    tl_state *content_state; /* where the next token starts */
+    bool is_complete;   /* it ends at the cursor */
+    bool needs_input;   /* the state must look further ahead */
+    tl_state *state;    /* NULL between tokens */
+    tl_content content; /* how the next token is read */
     uint8_t quote;
     uint64_t attribute_count;
     size_t digits_seen; /* in a reference too long for one piece of text */
@@ -99,6 +99,16 @@ tl_position tl_tokenizer_token_position(tl_tokenizer *tokenizer);
 /* The offset of the first byte that no token has covered yet. */
 static inline uint64_t tl_tokenizer_offset(const tl_tokenizer *tokenizer) {
     return tokenizer->window_offset + (uint64_t)(tokenizer->start - tokenizer->window);
+}
+
+/* While it waits for input: the text read so far that no token has covered yet, if any. */
+static inline tl_token tl_tokenizer_unfinished_text(const tl_tokenizer *tokenizer) {
+    bool is_in_text = tokenizer->state && tokenizer->pending.kind == TL_TOKEN_TEXT;
+    return (tl_token){
+        .raw = tl_bytes_between(tokenizer->start, is_in_text ? tokenizer->mark : tokenizer->start),
+        .offset = tl_tokenizer_offset(tokenizer),
+        .decoding = is_in_text ? tokenizer->pending.decoding : TL_DECODE_RAW,
+    };
 }
 
 /* Input from the last token or `keep_from` on, valid until the tokenizer's next call. */
