@@ -22,6 +22,7 @@ subdir('dom')
 subdir('slippers')
 subdir('select')
 subdir('stream')
+subdir('rewrite')
 
 core_library = static_library(
   'tagloom_core',

@@ -138,7 +138,7 @@ static void hand_over_children(tl_stream *stream, tl_handle from, tl_handle to) 
     tl_stream_at(stream, from)->types = NULL;
 }
 
-static void insert(tl_stream *stream, tl_handle element, tl_place place, bool is_new) {
+static void insert(tl_stream *stream, tl_handle element, tl_place place) {
     uint64_t *parent_words = words_of(stream, place.parent);
     uint64_t *siblings = place.before ? words_before(stream, place.before) : parent_words;
     site at = {place.parent, parent_words, siblings};
@@ -146,12 +146,10 @@ static void insert(tl_stream *stream, tl_handle element, tl_place place, bool is
         stream->type_position = count_type(stream, tl_stream_at(stream, place.parent));
     if (stream->relation_count)
         examine(stream, element, &at);
-    if (is_new) {
-        stream->matched_count = 0;
-        for (uint32_t i = 0; i < stream->program->entry_count; i++)
-            if (matches(stream, stream->program->entries[i], &at))
-                stream->matched[stream->matched_count++] = i;
-    }
+    stream->matched_count = 0;
+    for (uint32_t i = 0; i < stream->program->entry_count; i++)
+        if (matches(stream, stream->program->entries[i], &at))
+            stream->matched[stream->matched_count++] = i;
     if (stream->relation_count) {
         memcpy(words_before(stream, element), siblings, stream->word_count * sizeof *siblings);
         add_sibling(stream, siblings, true);
@@ -213,11 +211,11 @@ tl_handle tl_stream_open(tl_sink *sink, tl_place place, const tl_element *elemen
     };
     tl_subject_set(&stream->subject, element->name, element->space,
                    element->tag ? element->tag->raw : (tl_bytes){0});
-    if (stream->relation_count)
+    if (stream->relation_count || stream->keeps_tags)
         keep_tag_for_move(stream, record, parent->may_move);
     if (element->wraps_siblings)
         hand_over_children(stream, place.parent, handle);
-    insert(stream, handle, place, true);
+    insert(stream, handle, place);
     return stream->context->status == TL_OK ? handle : 0;
 }
 
@@ -225,7 +223,7 @@ void tl_stream_move(tl_sink *sink, tl_handle element, tl_place place) {
     tl_stream *stream = (tl_stream *)sink;
     tl_stream_element *record = tl_stream_at(stream, element);
     tl_subject_set(&stream->subject, record->name, record->space, tl_buffer_bytes(&record->tag));
-    insert(stream, element, place, false);
+    insert(stream, element, place);
 }
 
 /* Stray content in the head often opens the body before its tag, with its classes, arrives. */

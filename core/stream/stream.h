@@ -17,11 +17,11 @@ typedef struct tl_stream_element {
     uint32_t references;
     uint8_t space;
     bool in_template; /* it is part of a template's contents, which a tree's select passes over */
+    tl_buffer tag;    /* kept only if a repair may move the element */
 
     /* The rest is private. */
     bool is_template, is_virtual, may_move;
     tl_handle next_unused;
-    tl_buffer tag; /* kept only while a repair may move it */
     tl_type_counts *types;
 } tl_stream_element;
 
@@ -34,9 +34,10 @@ typedef struct tl_slot {
 typedef struct tl_stream {
     tl_sink sink;
     tl_context *context;
-    /* After tl_stream_open: the numbers of the selectors that the element matches, rising. */
+    /* After an open or a move: the numbers of the selectors that the element matches, rising. */
     uint32_t *matched;
     size_t matched_count;
+    bool keeps_tags; /* a job sets this if it reads the `tag` of an element that has moved */
 
     /* The rest is private. */
     const tl_program *program;

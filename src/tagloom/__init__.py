@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tagloom._parser import Parser, tokenize
     from tagloom._reports import ParseError, Repair
     from tagloom.grammar import Grammar, GrammarError
+    from tagloom.rewrite import Rewriter
     from tagloom.select import SelectorError
 
 __all__ = [
@@ -41,6 +42,7 @@ __all__ = [
     "ParseError",
     "Parser",
     "Repair",
+    "Rewriter",
     "SelectorError",
     "Text",
     "Token",
@@ -56,6 +58,7 @@ _LAZY_MODULES = {
     "ParseError": "tagloom._reports",
     "Parser": "tagloom._parser",
     "Repair": "tagloom._reports",
+    "Rewriter": "tagloom.rewrite",
     "SelectorError": "tagloom.select",
     "Token": "tagloom._core.source",
     "tokenize": "tagloom._parser",

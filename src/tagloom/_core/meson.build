@@ -4,6 +4,7 @@ modules = [
   'dom',
   'grammar',
   'select',
+  'rewrite',
   'source',
   'reports',
   'events',

@@ -1,0 +1,272 @@
+#include "rewrite/journal.h"
+
+#include "tokenizer/decode.h"
+
+enum {
+    BATCH_SIZE = 1 << 14, /* of events: they are replayed while still in the cache */
+    LONGEST_TAIL = 1 << 20,
+    FREE_EVENT_BYTES = 1 << 20, /* beyond these, waiting events count as held back */
+};
+
+typedef struct element_data {
+    uint64_t open_position;
+    bool waits;
+} element_data;
+
+static uint64_t end_position(const tl_journal *journal) {
+    return journal->first + journal->events.length;
+}
+
+static uint64_t end_of(const tl_token *token) {
+    return token->offset + token->raw.length;
+}
+
+static tl_event *event_at(tl_journal *journal, uint64_t position) {
+    return (tl_event *)tl_journal_at(journal, position);
+}
+
+/* `token` has the event's bytes; without one, the event lies at `offset`. NULL is a failure. */
+static inline tl_event *add(tl_journal *journal, tl_event_kind kind, const tl_token *token,
+                            uint64_t offset, size_t extra) {
+    size_t size = sizeof(tl_event) + ((extra + 7) & ~(size_t)7);
+    if (TL_UNLIKELY(!tl_buffer_reserve(&journal->events, size))) {
+        tl_fail(journal->stream.context, TL_OUT_OF_MEMORY);
+        return NULL;
+    }
+    tl_event *event = (tl_event *)(journal->events.data + journal->events.length);
+    journal->events.length += size;
+    *event = (tl_event){.kind = kind};
+    if (token && token->offset >= journal->claimed) {
+        event->start = token->offset;
+        event->end = journal->claimed = end_of(token);
+    } else {
+        event->start = event->end = offset > journal->claimed ? offset : journal->claimed;
+        if (journal->claimed > journal->token->offset && journal->token->kind != TL_TOKEN_TEXT)
+            event->flags = TL_EVENT_LATE;
+    }
+    return event;
+}
+
+static inline tl_event *add_element(tl_journal *journal, tl_event_kind kind, tl_handle element,
+                                    const tl_token *token, uint64_t offset, tl_bytes copied_tag) {
+    const tl_stream *stream = &journal->stream;
+    const tl_stream_element *record = tl_stream_at(stream, element);
+    bool is_known = record->name < TL_KNOWN_NAMES;
+    tl_bytes name = is_known ? (tl_bytes){0}
+                             : tl_name_text(&stream->context->names, record->name, record->space);
+    bool is_inserted = kind == TL_EVENT_OPEN || kind == TL_EVENT_MOVE;
+    size_t match_count = is_inserted ? stream->matched_count : 0;
+    size_t extra = match_count * sizeof(uint32_t) + name.length + copied_tag.length;
+    tl_event *event = add(journal, kind, token, offset, extra);
+    if (!event)
+        return NULL;
+    event->element = (uint32_t)element;
+    event->name = is_known ? record->name : TL_NO_NAME;
+    event->space = record->space;
+    event->flags |= record->in_template ? TL_EVENT_IN_TEMPLATE : 0;
+    if (extra) {
+        event->match_count = (uint32_t)match_count;
+        event->name_length = (uint32_t)name.length;
+        event->tag_length = copied_tag.length;
+        memcpy(event + 1, stream->matched, match_count * sizeof(uint32_t));
+        if (name.length)
+            memcpy((uint8_t *)tl_event_name(event).data, name.data, name.length);
+        if (copied_tag.length)
+            memcpy((uint8_t *)tl_event_tag(event).data, copied_tag.data, copied_tag.length);
+    }
+    return event;
+}
+
+static void wait_if_wanted(tl_journal *journal, tl_event *event) {
+    element_data *data = tl_stream_data(&journal->stream, event->element);
+    for (size_t i = 0; i < event->match_count && !data->waits; i++) {
+        if (!journal->wants_whole[journal->stream.matched[i]])
+            continue;
+        event->flags |= TL_EVENT_WAITS;
+        data->waits = true;
+        data->open_position = end_position(journal) - tl_event_size(event);
+        if (journal->waiting_count++ == 0) {
+            journal->wait_position = data->open_position;
+            journal->wait_offset = event->start;
+        }
+    }
+}
+
+static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *element) {
+    tl_journal *journal = (tl_journal *)sink;
+    tl_handle handle = tl_stream_open(sink, place, element);
+    if (!handle)
+        return 0;
+    const tl_token *own = element->origin == TL_FROM_TAG ? element->tag : NULL;
+    tl_bytes copied = element->tag && !own ? element->tag->raw : (tl_bytes){0};
+    bool is_br_end_tag = element->name == TL_BR && !element->tag;
+    if (is_br_end_tag)
+        own = journal->token;
+    tl_event *event = add_element(journal, TL_EVENT_OPEN, handle, own, element->offset, copied);
+    if (!event)
+        return 0;
+    event->parent = (uint32_t)place.parent;
+    event->origin = element->origin;
+    event->tag_offset = element->tag ? element->tag->offset : 0;
+    event->flags |= element->is_empty || is_br_end_tag ? TL_EVENT_EMPTY : 0;
+    if (element->origin != TL_FROM_REOPENING)
+        journal->tail = UINT64_MAX;
+    if (event->match_count && element->origin != TL_FROM_ADOPTION)
+        wait_if_wanted(journal, event);
+    return handle;
+}
+
+static void close_element(tl_sink *sink, tl_handle element, const tl_token *end_tag,
+                          uint64_t offset) {
+    tl_journal *journal = (tl_journal *)sink;
+    element_data *data = tl_stream_data(&journal->stream, element);
+    if (data->waits) {
+        event_at(journal, data->open_position)->flags &= ~TL_EVENT_WAITS;
+        data->waits = false;
+        journal->waiting_count--;
+    }
+    if (end_tag)
+        journal->tail = UINT64_MAX;
+    add_element(journal, TL_EVENT_CLOSE, element, end_tag, offset, (tl_bytes){0});
+}
+
+static void move_element(tl_sink *sink, tl_handle element, tl_place place) {
+    tl_journal *journal = (tl_journal *)sink;
+    tl_stream_move(sink, element, place);
+    tl_bytes tag = tl_buffer_bytes(&tl_stream_at(&journal->stream, element)->tag);
+    tl_event *event =
+        add_element(journal, TL_EVENT_MOVE, element, NULL, journal->token->offset, tag);
+    if (event) {
+        event->parent = (uint32_t)place.parent;
+        wait_if_wanted(journal, event);
+    }
+}
+
+static void read_end_tag(tl_sink *sink, tl_handle element, const tl_token *end_tag) {
+    tl_journal *journal = (tl_journal *)sink;
+    if (journal->tail == UINT64_MAX) {
+        journal->tail = end_position(journal);
+        journal->tail_offset = end_tag->offset;
+    }
+    add_element(journal, TL_EVENT_END_TAG_READ, element, end_tag, 0, (tl_bytes){0});
+}
+
+/* Whether it would swallow anything that was written after it. */
+static bool is_unfinished(const tl_token *token) {
+    if (token->kind == TL_TOKEN_TEXT)
+        return token->content_start && token->content_end == token->raw.length &&
+               !(token->flags & TL_TOKEN_CONTINUES);
+    if (token->kind == TL_TOKEN_COMMENT && token->content_end == token->raw.length)
+        return true;
+    if (token->kind == TL_TOKEN_COMMENT || token->kind == TL_TOKEN_DOCTYPE)
+        return token->raw.data[token->raw.length - 1] != '>';
+    return token->kind == TL_TOKEN_CRUFT;
+}
+
+static inline tl_event *add_token(tl_journal *journal, tl_event_kind kind, const tl_token *token) {
+    tl_event *event = add(journal, kind, token, 0, 0);
+    if (event) {
+        bool is_last_part = end_of(token) == end_of(journal->token);
+        event->token_kind = token->kind;
+        event->flags |= is_last_part && is_unfinished(token) ? TL_EVENT_UNFINISHED : 0;
+    }
+    return event;
+}
+
+static void add_leaf(tl_sink *sink, tl_place place, const tl_token *token) {
+    tl_journal *journal = (tl_journal *)sink;
+    tl_event *event = add_token(journal, TL_EVENT_LEAF, token);
+    if (!event)
+        return;
+    event->parent = (uint32_t)place.parent;
+    event->decoding = token->decoding;
+    event->before_content = (uint32_t)token->content_start;
+    event->after_content = (uint32_t)(token->raw.length - token->content_end);
+    event->flags |= token->flags & TL_TOKEN_CONTINUES ? TL_EVENT_CONTINUES : 0;
+    if (journal->tail != UINT64_MAX && token->kind == TL_TOKEN_TEXT &&
+        tl_leading_space(token->raw, token->decoding) < token->raw.length)
+        journal->tail = UINT64_MAX;
+}
+
+static void add_cruft(tl_sink *sink, tl_place place, const tl_token *token) {
+    (void)place;
+    add_token((tl_journal *)sink, TL_EVENT_STRAY, token);
+}
+
+bool tl_journal_init(tl_journal *journal, tl_context *context, const tl_program *program,
+                     const bool *wants_whole) {
+    *journal = (tl_journal){.tail = UINT64_MAX, .wants_whole = wants_whole};
+    if (!tl_stream_init(&journal->stream, context, program, sizeof(element_data)))
+        return false;
+    journal->stream.keeps_tags = true;
+    tl_sink *sink = &journal->stream.sink;
+    sink->open = open_element;
+    sink->close = close_element;
+    sink->move = move_element;
+    sink->end_tag_read = read_end_tag;
+    sink->leaf = add_leaf;
+    sink->cruft = add_cruft;
+    return true;
+}
+
+void tl_journal_free(tl_journal *journal) {
+    tl_stream_free(&journal->stream);
+    tl_buffer_free(&journal->events);
+    *journal = (tl_journal){0};
+}
+
+static void forget_replayed(tl_journal *journal) {
+    size_t replayed = (size_t)(journal->next - journal->first);
+    size_t rest = journal->events.length - replayed;
+    /* Moving more than is dropped would not be linear. */
+    if (replayed && replayed >= rest) {
+        memmove(journal->events.data, journal->events.data + replayed, rest);
+        journal->events.length = rest;
+        journal->first = journal->next;
+    }
+}
+
+/* It counts from offsets and positions alone, so the outcome is the same for any chunking. */
+static void check_held(tl_journal *journal, const tl_token *token) {
+    uint64_t held = end_of(token) - journal->claimed;
+    if (journal->waiting_count) {
+        uint64_t events = end_position(journal) - journal->wait_position;
+        held = end_of(token) - journal->wait_offset;
+        held += events > FREE_EVENT_BYTES ? events - FREE_EVENT_BYTES : 0;
+    } else if (held <= token->raw.length) {
+        return;
+    }
+    if (held > journal->stream.context->limits.held_bytes)
+        tl_fail(journal->stream.context, TL_TOO_MUCH_HELD_BACK);
+}
+
+static void record_token(tl_journal *journal, tl_builder *builder, const tl_token *token) {
+    journal->token = token;
+    builder->process(builder, token);
+    if (TL_UNLIKELY(token->kind == TL_TOKEN_END)) {
+        journal->has_ended = true;
+        add(journal, TL_EVENT_END, token, token->offset, 0);
+        return;
+    }
+    if (TL_UNLIKELY(journal->claimed < end_of(token) || journal->waiting_count)) {
+        /* Long white space in a table may be waiting for its place. */
+        if (journal->claimed <= token->offset && token->kind != TL_TOKEN_TEXT)
+            add_token(journal, TL_EVENT_STRAY, token);
+        check_held(journal, token);
+    }
+    if (journal->tail != UINT64_MAX && end_of(token) - journal->tail_offset > LONGEST_TAIL)
+        journal->tail = UINT64_MAX;
+}
+
+bool tl_journal_record(tl_journal *journal, tl_tokenizer *tokenizer, tl_builder *builder) {
+    forget_replayed(journal);
+    size_t full = journal->events.length + BATCH_SIZE;
+    uint64_t far = journal->claimed + TL_LONGEST_TEXT;
+    tl_token token;
+    while (journal->events.length < full && journal->claimed < far) {
+        if (!tl_tokenizer_next(tokenizer, &token))
+            return false;
+        record_token(journal, builder, &token);
+    }
+    return journal->stream.context->status == TL_OK;
+}

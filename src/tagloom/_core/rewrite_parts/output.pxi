@@ -1,0 +1,137 @@
+# The output: spans of the input and new bytes, with a guard on each seam between them.
+
+cimport cython
+
+# What the output ends in, as far as the next byte could change its meaning.
+cdef enum Ending:
+    INERT
+    LESS_THAN
+    REFERENCE
+    CARRIAGE_RETURN
+    PREFORMATTED_TAG  # a line feed straight after it is ignored
+
+
+cdef inline bint may_extend_reference(uint8_t byte) noexcept:
+    return c.tl_is_alphanumeric(byte) or byte == b"#"
+
+
+cdef Ending ending_after(Ending before, tl_bytes data) noexcept:
+    cdef size_t index = data.length
+    if data.data[index - 1] == b"<":
+        return LESS_THAN
+    if data.data[index - 1] == b"\r":
+        return CARRIAGE_RETURN
+    while index and may_extend_reference(data.data[index - 1]):
+        index -= 1
+    if index == 0:
+        return REFERENCE if before == REFERENCE else INERT
+    return REFERENCE if data.data[index - 1] == b"&" else INERT
+
+
+@cython.final
+@cython.no_gc
+cdef class Output:
+    cdef const c.tl_tokenizer *tokenizer
+    cdef const c.tl_syntax *syntax
+    cdef Input input
+    cdef list pieces  # in the source's own form
+    cdef size_t size
+    # The input before `done` has been kept or dropped; from `unwritten` on, it is kept.
+    cdef uint64_t unwritten, done
+    cdef bint is_at_seam
+    cdef bint reads_references  # not so within a script, a style or the like
+    cdef Ending ending
+    cdef uint8_t last_byte
+    cdef uint64_t preformatted_from  # the end of the last <pre> that was kept
+
+    cdef inline tl_bytes source(self, uint64_t start, uint64_t end) noexcept:
+        return c.tl_tokenizer_bytes(self.tokenizer, start, end)
+
+    cdef inline int keep(self, uint64_t end) except -1:
+        if end > self.done:
+            if self.is_at_seam:
+                self.resume()
+            self.done = end
+        return 0
+
+    cdef int drop(self, uint64_t end) except -1:
+        if end > self.done:
+            self.flush()
+            self.unwritten = self.done = end
+            self.is_at_seam = True
+        return 0
+
+    cdef int write(self, bytes data, Codec codec) except -1:
+        if not data:
+            return 0
+        self.flush()
+        if self.guard(view_of(data).data[0], codec):
+            data = data[1:]
+        if data:
+            self.add(view_of(data), codec.from_core(data))
+        self.is_at_seam = True
+        return 0
+
+    cdef int mark_preformatted(self) except -1:
+        self.flush()
+        self.ending = PREFORMATTED_TAG
+        self.preformatted_from = self.done
+        return 0
+
+    cdef object take(self):
+        self.flush()
+        pieces, self.pieces, self.size = self.pieces, [], 0
+        return "".join(pieces) if self.input.is_text else b"".join(pieces)
+
+    cdef int flush(self) except -1:
+        cdef tl_bytes kept
+        if self.unwritten < self.done:
+            kept = self.source(self.unwritten, self.done)
+            self.add(kept, self.input.original(kept, self.unwritten))
+            self.unwritten = self.done
+        return 0
+
+    cdef int add(self, tl_bytes data, piece) except -1:
+        self.pieces.append(piece)
+        self.size += data.length
+        self.ending = ending_after(self.ending, data)
+        self.last_byte = data.data[data.length - 1]
+        return 0
+
+    cdef int resume(self) except -1:
+        self.is_at_seam = False
+        if self.ending == PREFORMATTED_TAG and self.done == self.preformatted_from:
+            return 0
+        cdef uint8_t first = self.source(self.done, self.done + 1).data[0]
+        if self.guard(first, self.input.codec_at(self.done)):
+            self.unwritten += 1
+        return 0
+
+    cdef bint guard(self, uint8_t first, Codec codec) except -1:
+        """Keeps the next byte from joining the last ones. True if it has written that byte."""
+        cdef bytes filler
+        cdef bint stands_in = False
+        if first == b"\n" and self.ending == CARRIAGE_RETURN:
+            filler = b"\n"
+        elif first in b"\r\n" and self.ending == PREFORMATTED_TAG:
+            filler = b"\r" if first == b"\r" else b"\n"
+        elif self.reads_references and self.would_join(first):
+            filler, stands_in = b"&#%d;" % first, True
+        else:
+            return False
+        self.add(view_of(filler), codec.from_core(filler))
+        return stands_in
+
+    cdef bint would_join(self, uint8_t first) noexcept:
+        if self.ending == LESS_THAN and (c.tl_is_alpha(first) or first in b"/!?"):
+            return True
+        if self.ending == REFERENCE and (may_extend_reference(first) or first == b";"):
+            return True
+        cdef tl_bytes opening
+        cdef size_t index, at
+        for index in range(self.syntax.delimiter_count):
+            opening = self.syntax.delimiters[index].open
+            for at in range(1, opening.length):
+                if opening.data[at - 1] == self.last_byte and opening.data[at] == first:
+                    return first != b"<" and first != b"&"
+        return False
