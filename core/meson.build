@@ -23,6 +23,7 @@ subdir('slippers')
 subdir('select')
 subdir('stream')
 subdir('rewrite')
+subdir('links')
 
 core_library = static_library(
   'tagloom_core',

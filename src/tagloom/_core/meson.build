@@ -3,6 +3,7 @@ modules = [
   'attributes',
   'dom',
   'grammar',
+  'links',
   'select',
   'rewrite',
   'source',

@@ -1,0 +1,145 @@
+#include "links/plain_url.h"
+
+enum { HOST = 1, PATH = 2, QUERY = 4, FRAGMENT = 8, TAIL = PATH | QUERY | FRAGMENT };
+
+/* The parts of a URL in which a byte stands for itself. */
+static const uint8_t plain_in[256] = {
+    ['a' ... 'z'] = HOST | TAIL, ['0' ... '9'] = HOST | TAIL, ['-'] = HOST | TAIL,
+    ['.'] = HOST | TAIL, ['A' ... 'Z'] = TAIL, ['!'] = TAIL, ['$'] = TAIL, ['%'] = TAIL,
+    ['&'] = TAIL, ['('] = TAIL, [')'] = TAIL, ['*'] = TAIL, ['+'] = TAIL, [','] = TAIL,
+    ['/'] = TAIL, [':'] = TAIL, [';'] = TAIL, ['='] = TAIL, ['@'] = TAIL, ['_'] = TAIL,
+    ['~'] = TAIL, ['['] = TAIL, [']'] = TAIL, ['\''] = PATH | FRAGMENT, ['?'] = QUERY | FRAGMENT,
+    ['|'] = QUERY | FRAGMENT, ['{'] = QUERY | FRAGMENT, ['}'] = QUERY | FRAGMENT, ['#'] = FRAGMENT,
+};
+
+static const uint8_t *skip_plain(const uint8_t *p, const uint8_t *end, uint8_t part) {
+    while (end - p >= 4 && plain_in[p[0]] & plain_in[p[1]] & plain_in[p[2]] & plain_in[p[3]] & part)
+        p += 4;
+    while (p < end && plain_in[*p] & part)
+        p++;
+    return p;
+}
+
+static const uint8_t *find(const uint8_t *p, const uint8_t *end, uint8_t byte) {
+    const uint8_t *found = memchr(p, byte, (size_t)(end - p));
+    return found ? found : end;
+}
+
+static bool skip(const uint8_t **p, const uint8_t *end, tl_bytes prefix) {
+    if ((size_t)(end - *p) < prefix.length || memcmp(*p, prefix.data, prefix.length) != 0)
+        return false;
+    *p += prefix.length;
+    return true;
+}
+
+static bool skip_web_scheme(const uint8_t **p, const uint8_t *end) {
+    return skip(p, end, TL_LITERAL("https://")) || skip(p, end, TL_LITERAL("http://"));
+}
+
+/* The end of a host name that is neither an address nor Punycode and has no port; or NULL. */
+static const uint8_t *skip_host(const uint8_t *start, const uint8_t *end) {
+    const uint8_t *p = start, *label = start;
+    for (; p < end && plain_in[*p] & HOST; p++) {
+        if (*p == '.')
+            label = p + 1;
+        else if (*p == '-' && p - label == 3 && label[0] == 'x')
+            return NULL;
+    }
+    bool ends_in_name = label < p && tl_is_alpha(*label);
+    return ends_in_name && (p == end || *p == '/' || *p == '?' || *p == '#') ? p : NULL;
+}
+
+/* Also true of some harmless segments, such as ".well-known". */
+static bool may_have_dot_segment(const uint8_t *p, const uint8_t *end) {
+    for (; p < end; p++) {
+        if (*p == '.' || (*p == '%' && end - p >= 3 && p[1] == '2' && tl_lower(p[2]) == 'e'))
+            return true;
+        if ((p = find(p, end, '/')) == end)
+            break;
+    }
+    return false;
+}
+
+static bool is_plain_from_path_on(const uint8_t *path, const uint8_t *end) {
+    const uint8_t *p = skip_plain(path, end, PATH);
+    if (may_have_dot_segment(path, p))
+        return false;
+    if (p < end && *p == '?')
+        p = skip_plain(p, end, QUERY);
+    if (p < end && *p == '#')
+        p = skip_plain(p, end, FRAGMENT);
+    return p == end;
+}
+
+static bool may_have_scheme(const uint8_t *p, const uint8_t *end) {
+    while (p < end && *p != ':' && *p != '/' && *p != '?' && *p != '#')
+        p++;
+    return p < end && *p == ':';
+}
+
+/* Passes over leading "./" and "../", and says how much of the base is left. */
+static size_t climb(const tl_base_url *base, const uint8_t **p, const uint8_t *end) {
+    size_t kept = base->directory_end;
+    for (;;) {
+        if (skip(p, end, TL_LITERAL("./")))
+            continue;
+        if (!skip(p, end, TL_LITERAL("../")))
+            return kept;
+        if (kept > base->path_start + 1)
+            for (kept--; base->data[kept - 1] != '/';)
+                kept--;
+    }
+}
+
+tl_base_url tl_split_base_url(tl_bytes url) {
+    const uint8_t *host = url.data, *end = url.data + url.length;
+    if (!skip_web_scheme(&host, end))
+        return (tl_base_url){0};
+    const uint8_t *query_end = find(host, end, '#'), *path_end = find(host, query_end, '?');
+    const uint8_t *path = find(host, path_end, '/'), *directory_end = path_end;
+    if (path == path_end)
+        return (tl_base_url){0};
+    while (directory_end[-1] != '/')
+        directory_end--;
+    return (tl_base_url){
+        .data = url.data,
+        .scheme_end = (size_t)(host - url.data) - 2,
+        .path_start = (size_t)(path - url.data),
+        .directory_end = (size_t)(directory_end - url.data),
+        .path_end = (size_t)(path_end - url.data),
+        .query_end = (size_t)(query_end - url.data),
+    };
+}
+
+bool tl_join_plain_url(const tl_base_url *base, tl_bytes reference, tl_buffer *out) {
+    const uint8_t *start = reference.data, *end = start + reference.length;
+    while (start < end && *start <= ' ')
+        start++;
+    while (start < end && end[-1] <= ' ')
+        end--;
+    const uint8_t *path = start;
+    size_t kept = 0;
+    if (skip_web_scheme(&path, end)) {
+        path = skip_host(path, end);
+    } else if (start == end || !base->data || may_have_scheme(start, end)) {
+        return false;
+    } else if (skip(&path, end, TL_LITERAL("//"))) {
+        kept = base->scheme_end;
+        path = skip_host(path, end);
+    } else {
+        kept = *start == '/'   ? base->path_start
+               : *start == '?' ? base->path_end
+               : *start == '#' ? base->query_end
+                               : climb(base, &start, end);
+        path = start;
+    }
+    if (!path || !is_plain_from_path_on(path, end))
+        return false;
+    out->length = 0;
+    tl_buffer_append(out, (tl_bytes){base->data, kept});
+    tl_buffer_append(out, tl_bytes_between(start, path));
+    if (path > start && (path == end || *path != '/'))
+        tl_buffer_append_byte(out, '/');
+    tl_buffer_append(out, tl_bytes_between(path, end));
+    return !out->failed;
+}

@@ -1,0 +1,149 @@
+"""Running a job on Dask, into a folder with one part for each input file.
+
+The folder also holds `_tagloom/job.json`, which says how its parts were made, and beside that each
+part's summary. A summary is written before its part, so a part is finished once it has its name.
+"""
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+import posixpath
+import re
+from collections.abc import Callable
+from typing import Any
+
+from tagloom._extras import require
+from tagloom.batch._files import (
+    STANDARD_INPUT,
+    TEMPORARY_PREFIX,
+    InputFile,
+    absolute,
+    filesystem_of,
+    written_atomically,
+)
+from tagloom.batch._formats import FORMAT_VERSION
+from tagloom.batch._job import Job, Problem, Summary, UnreadableError
+
+_NOTES = "_tagloom"
+_MANIFEST = f"{_NOTES}/job.json"
+
+
+def run_on_cluster(
+    job: Job,
+    files: list[InputFile],
+    folder: str,
+    scheduler: Any,
+    settings: dict[str, Any],
+    summary: Summary,
+    on_progress: Callable[[], None],
+) -> None:
+    distributed = require("distributed", "dask")
+    if any(file.location == STANDARD_INPUT for file in files):
+        raise ValueError("a cluster's workers cannot read standard input; name files instead")
+    # The workers have working directories of their own.
+    parts = _Parts(absolute(folder).rstrip("/"))
+    files = [dataclasses.replace(file, location=absolute(file.location)) for file in files]
+    with contextlib.ExitStack() as stack:
+        client = scheduler
+        if isinstance(scheduler, str):
+            client = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
+        parts.claim(job, settings)
+        finished, running = parts.names(), {}
+        for file in files:
+            name = _part_name(file) + job.format.suffix
+            earlier = parts.summary_of(name) if name in finished else None
+            if earlier is not None and earlier.bytes_read == file.size:
+                summary.add(dataclasses.replace(earlier, reused=1))
+            else:
+                running[client.submit(_write_part, job, file, parts.folder, name, pure=False)] = file
+        on_progress()
+        for future in distributed.as_completed(running, loop=client.loop):
+            file = running.pop(future)
+            try:
+                summary.add(future.result())
+            except Exception as error:  # Whatever a worker met; a rerun tries this file again.
+                summary.add(Summary(files=1, bytes_read=file.size))
+                summary.note(file.name, error)
+            future.release()
+            on_progress()
+    parts.remove_temporaries()
+
+
+def _part_name(file: InputFile) -> str:
+    digest = hashlib.sha256(ascii((file.location, file.url)).encode()).hexdigest()
+    stem = re.sub(r"[^A-Za-z0-9-]+", "_", posixpath.basename(file.location).partition(".")[0])
+    return f"part-{stem[:80]}-{digest[:20]}"
+
+
+def _write_part(job: Job, file: InputFile, folder: str, name: str) -> Summary:
+    summary = Summary()
+    with contextlib.suppress(UnreadableError), written_atomically(f"{folder}/{name}") as part:
+        with job.format.writer(part) as writer:
+            writer.write(job.rows(file, summary))
+        _write_json(f"{folder}/{_NOTES}/{name}.json", vars(summary))
+    return summary
+
+
+def _write_json(location: str, value: object) -> None:
+    with written_atomically(location) as file:
+        file.write(json.dumps(value, indent=1).encode())
+
+
+class _Parts:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self._filesystem, self._path = filesystem_of(folder)
+
+    def claim(self, job: Job, settings: dict[str, Any]) -> None:
+        """Marks the folder as this job's, unless it holds anything else."""
+        columns = job.format.columns
+        manifest = {
+            "version": FORMAT_VERSION,
+            "format": job.format.suffix,
+            "columns": columns and [(name, str(kind)) for name, kind in columns.items()],
+            "content_types": job.content_types,
+            **settings,
+        }
+        tokenize = require("dask.base", "dask").tokenize
+        manifest = json.loads(json.dumps(manifest, default=tokenize))
+        if self._filesystem.isfile(self._path):
+            raise ValueError(f"{self.folder} is a file, but a cluster writes a folder of parts")
+        self._filesystem.makedirs(f"{self._path}/{_NOTES}", exist_ok=True)
+        earlier = self._read(_MANIFEST)
+        if earlier is None:
+            if any(not name.startswith((".", "_")) for name in self.names()):
+                raise ValueError(f"{self.folder} holds files of unknown origin; choose another")
+            _write_json(f"{self.folder}/{_MANIFEST}", manifest)
+        elif earlier != manifest:
+            differing = sorted(key for key in earlier | manifest if earlier.get(key) != manifest.get(key))
+            raise ValueError(
+                f"{self.folder} holds parts made with other options ({', '.join(differing)}: "
+                f"see {_MANIFEST} there); choose another folder, or remove this one"
+            )
+
+    def names(self) -> set[str]:
+        self._filesystem.invalidate_cache()
+        paths = self._filesystem.ls(self._path, detail=False) if self._filesystem.exists(self._path) else []
+        return set(map(posixpath.basename, paths))
+
+    def summary_of(self, name: str) -> Summary | None:
+        fields = self._read(f"{_NOTES}/{name}.json")
+        if fields is None:
+            return None
+        return Summary(**fields | {"problems": [Problem(*each) for each in fields["problems"]]})
+
+    def remove_temporaries(self) -> None:
+        """Those that workers left when they died."""
+        for path in self._filesystem.find(self._path):
+            if posixpath.basename(path).startswith(TEMPORARY_PREFIX):
+                with contextlib.suppress(FileNotFoundError):
+                    self._filesystem.rm_file(path)
+
+    def _read(self, name: str) -> dict[str, Any] | None:
+        try:
+            return dict(json.loads(self._filesystem.cat_file(f"{self._path}/{name}")))
+        except FileNotFoundError:
+            return None
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{self.folder}/{name} is damaged: {error}") from None

@@ -1,0 +1,183 @@
+"""Finding input files and writing output files, here or wherever fsspec reaches."""
+
+import contextlib
+import os
+import re
+import sys
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+from urllib.parse import quote
+
+from tagloom._extras import require
+
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+SUFFIXES = (*PAGE_SUFFIXES, ".warc")
+STANDARD_INPUT = "-"
+TEMPORARY_PREFIX = ".tagloom-"
+
+Location = str | os.PathLike[str]
+
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(://|::)")
+
+
+def is_url(location: str) -> bool:
+    return bool(_URL.match(location))
+
+
+def filesystem_of(location: str) -> tuple[Any, str]:
+    """An fsspec file system, and the path in it."""
+    filesystem, path = require("fsspec", "batch").core.url_to_fs(location)
+    return filesystem, path
+
+
+@dataclass(frozen=True)
+class InputFile:
+    location: str
+    # The page's own URL, if the file is one page.
+    url: str
+    size: int = 0
+
+    @property
+    def name(self) -> str:
+        return "<stdin>" if self.location == STANDARD_INPUT else self.location
+
+    def open(self) -> contextlib.AbstractContextManager[BinaryIO]:
+        if self.location == STANDARD_INPUT:
+            return contextlib.nullcontext(sys.stdin.buffer)
+        if not is_url(self.location):
+            return open(self.location, "rb")
+        filesystem, path = filesystem_of(self.location)
+        return cast(BinaryIO, filesystem.open(path, "rb"))
+
+
+def find_files(
+    locations: Location | Iterable[Location],
+    base_url: str | None,
+    on_error: Callable[[str, Exception], None],
+) -> list[InputFile]:
+    """The files that are named, and those of a known kind in the folders, each once."""
+    if isinstance(locations, str | os.PathLike):
+        locations = [locations]
+    found: dict[str, InputFile] = {}
+    for location in map(os.fspath, locations):
+        try:
+            files = (_remote if is_url(location) else _local)(location, base_url, on_error)
+            for file in files:
+                found.setdefault(absolute(file.location), file)
+        except ImportError:
+            raise
+        except Exception as error:  # Each of fsspec's back ends has its own exceptions.
+            on_error(location, error)
+    return list(found.values())
+
+
+def absolute(location: str) -> str:
+    return location if is_url(location) or location == STANDARD_INPUT else os.path.abspath(location)
+
+
+def _local(
+    location: str, base_url: str | None, on_error: Callable[[str, Exception], None]
+) -> list[InputFile]:
+    if location == STANDARD_INPUT:
+        return [InputFile(location, base_url or "")]
+    if not os.path.isdir(location):
+        return [InputFile(location, base_url or _file_url(location), os.path.getsize(location))]
+    sizes = {}
+    for folder, folders, names in os.walk(location, onerror=lambda e: on_error(e.filename, e)):
+        folders[:] = (name for name in folders if not name.startswith("."))
+        for path in (Path(folder, name) for name in names):
+            sizes[path.relative_to(location).as_posix()] = path.stat().st_size if path.exists() else 0
+    return [
+        InputFile(path := os.path.join(location, name), _under(base_url, name) or _file_url(path), sizes[name])
+        for name in _wanted(sizes)
+    ]
+
+
+def _remote(
+    location: str, base_url: str | None, on_error: Callable[[str, Exception], None]
+) -> list[InputFile]:
+    filesystem, path = filesystem_of(location)
+    # To fsspec a web page with links looks like a folder, and its query like a pattern.
+    if location.lower().startswith(("http://", "https://")):
+        return [InputFile(location, base_url or location)]
+    inner, chained, outer = location.partition("::")
+
+    def located(path: str) -> str:
+        return f"{inner.partition('://')[0]}://{path}{chained}{outer}" if chained else (
+            _authority(location, path) or str(filesystem.unstrip_protocol(path))
+        )
+
+    if "*" in path:
+        root = path.partition("*")[0].rpartition("/")[0]
+        details = filesystem.glob(path, detail=True)
+    elif filesystem.isdir(path):
+        root, details = path, filesystem.find(path, detail=True)
+    else:
+        return [InputFile(location, base_url or located(path), filesystem.size(path) or 0)]
+    paths = {path.removeprefix(root).lstrip("/"): path for path in details}
+    return [
+        InputFile(
+            located(paths[name]),
+            _under(base_url, name) or located(paths[name]),
+            details[paths[name]].get("size") or 0,
+        )
+        for name in _wanted(paths)
+    ]
+
+
+def _authority(location: str, path: str) -> str | None:
+    """The location of a path on a server, such as an FTP one, whose paths leave out the host."""
+    match = re.match(r"[^:/]+://[^/]+(?=/)", location)
+    return match[0] + path if match and path.startswith("/") else None
+
+
+def _wanted(names: Iterable[str]) -> list[str]:
+    wanted = [
+        name
+        for name in names
+        if name.lower().removesuffix(".gz").endswith(SUFFIXES) and "/." not in f"/{name}"
+    ]
+    if not wanted:
+        raise FileNotFoundError(f"no file here ends in {', '.join(SUFFIXES)}")
+    return sorted(wanted)
+
+
+def _file_url(path: str) -> str:
+    return Path(os.path.abspath(path)).as_uri()
+
+
+def _under(base_url: str | None, name: str) -> str | None:
+    if not base_url:
+        return None
+    return f"{base_url.rstrip('/')}/{quote(os.fsencode(name.removesuffix('.gz')))}"
+
+
+@contextlib.contextmanager
+def written_atomically(location: str) -> Iterator[BinaryIO]:
+    """A file that appears whole or not at all. Until then it has a hidden name beside its own."""
+    if is_url(location):
+        filesystem, path = filesystem_of(location)
+        create, rename, remove = filesystem.open, filesystem.mv, filesystem.rm_file
+    elif os.path.exists(location) and not os.path.isfile(location):
+        with open(location, "wb") as device:
+            yield device
+        return
+    else:
+        path, create, rename, remove = os.path.realpath(location), open, os.replace, os.remove
+    temporary = os.path.join(os.path.dirname(path), f"{TEMPORARY_PREFIX}{uuid.uuid4().hex}")
+    try:
+        with create(temporary, "wb") as file:
+            yield file
+            if not is_url(location):
+                file.flush()
+                os.fsync(file.fileno())
+        rename(temporary, path)
+    except BaseException as error:
+        with contextlib.suppress(OSError):
+            remove(temporary)
+        if isinstance(error, OSError) and error.filename == temporary:
+            error.filename = location
+        raise

@@ -1,0 +1,184 @@
+"""Writing rows as plain URLs, JSON Lines, CSV or Parquet.
+
+Workers write *pieces*, which one process then joins into the output with little further work.
+"""
+
+import contextlib
+import csv
+import gzip
+import io
+import itertools
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, BinaryIO, cast
+
+from tagloom._extras import require
+
+FORMAT_VERSION = 1
+SUFFIXES = {"urls": ".txt", "jsonl": ".jsonl", "csv": ".csv", "parquet": ".parquet"}
+
+Row = Mapping[str, Any]
+Columns = Mapping[str, Any]
+
+_BY_SUFFIX = {"": "urls", ".urls": "urls", ".ndjson": "jsonl"} | {s: f for f, s in SUFFIXES.items()}
+_ROWS_PER_BATCH = 1024
+_BYTES_PER_ROW_GROUP = 32 << 20
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+# JSON allows these in a string, but many readers end a line at them.
+_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    columns: Columns | None
+    is_gzipped: bool = False
+
+    @classmethod
+    def choose(cls, name: str | None, output: str, columns: Columns | None) -> "Format":
+        """The format of that name, or else the one that the output's name ends in."""
+        stem = output.lower().rstrip("/")
+        suffix = os.path.splitext(stem.removesuffix(".gz"))[1]
+        if name is None and suffix not in _BY_SUFFIX:
+            endings = ", ".join(SUFFIXES.values())
+            raise ValueError(f"{output}: name a format, or end the name in one of {endings}")
+        name = name or _BY_SUFFIX[suffix]
+        if name not in SUFFIXES:
+            raise ValueError(f"the format must be one of {', '.join(SUFFIXES)}, not {name!r}")
+        if name in ("csv", "parquet") and not columns:
+            raise ValueError(f"{name} needs columns, such as columns={{'url': str, 'words': int}}")
+        if name == "parquet":
+            _schema(columns or {})
+        return cls(name, dict(columns) if columns else None, stem.endswith(".gz"))
+
+    @property
+    def suffix(self) -> str:
+        return SUFFIXES[self.name] + (".gz" if self.is_gzipped else "")
+
+    @contextlib.contextmanager
+    def writer(self, file: BinaryIO) -> Iterator["Writer"]:
+        with contextlib.ExitStack() as stack:
+            if self.is_gzipped:
+                file = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 6, file, 0)))
+            kind = _ParquetWriter if self.name == "parquet" else Writer
+            yield stack.enter_context(contextlib.closing(kind(self, file)))
+
+    def write_piece(self, rows: Iterable[Row], file: BinaryIO) -> None:
+        if self.name != "parquet":
+            for batch in _batches(rows):
+                file.write(self.encode(batch))
+            return
+        arrow, schema = require("pyarrow", "batch"), _schema(self.columns or {})
+        with arrow.ipc.new_stream(file, schema) as stream:
+            for batch in _batches(rows):
+                stream.write_batch(arrow.RecordBatch.from_pylist(batch, schema))
+
+    def encode(self, rows: list[Row]) -> bytes:
+        return _ENCODERS[self.name](rows, self.columns or {}).encode("utf-8", "backslashreplace")
+
+
+class Writer:
+    def __init__(self, format: Format, file: BinaryIO) -> None:
+        self._format, self._file = format, file
+        if format.name == "csv":
+            file.write(format.encode([{name: name for name in format.columns or {}}]))
+
+    def write(self, rows: Iterable[Row]) -> None:
+        self._format.write_piece(rows, self._file)
+
+    def join(self, piece: BinaryIO) -> None:
+        shutil.copyfileobj(piece, self._file)
+
+    def close(self) -> None:
+        pass
+
+
+class _ParquetWriter(Writer):
+    def __init__(self, format: Format, file: BinaryIO) -> None:
+        self._arrow = require("pyarrow", "batch")
+        self._schema = _schema(format.columns or {})
+        self._parquet = require("pyarrow.parquet", "batch").ParquetWriter(file, self._schema)
+        self._group: list[Any] = []
+        self._size = 0
+
+    def write(self, rows: Iterable[Row]) -> None:
+        for batch in _batches(rows):
+            self._add(self._arrow.RecordBatch.from_pylist(batch, self._schema))
+
+    def join(self, piece: BinaryIO) -> None:
+        for batch in self._arrow.ipc.open_stream(piece):
+            self._add(batch)
+
+    def close(self) -> None:
+        self._flush()
+        self._parquet.close()
+
+    def _add(self, batch: Any) -> None:
+        self._group.append(batch)
+        self._size += batch.nbytes
+        if self._size >= _BYTES_PER_ROW_GROUP:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._group:
+            self._parquet.write_table(self._arrow.Table.from_batches(self._group))
+        self._group, self._size = [], 0
+
+
+def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    iterator = iter(rows)
+    return iter(lambda: list(itertools.islice(iterator, _ROWS_PER_BATCH)), [])
+
+
+def _schema(columns: Columns) -> Any:
+    arrow = require("pyarrow", "batch")
+    types = {
+        str: arrow.string(),
+        int: arrow.int64(),
+        float: arrow.float64(),
+        bool: arrow.bool_(),
+        list[str]: arrow.list_(arrow.string()),
+        dict[str, str]: arrow.map_(arrow.string(), arrow.string()),
+    }
+    fields = [(name, types.get(kind, kind)) for name, kind in columns.items()]
+    return arrow.schema(fields, metadata={"tagloom.version": str(FORMAT_VERSION)})
+
+
+def _urls(rows: list[Row], columns: Columns) -> str:
+    try:
+        return "".join([f"{row['url']}\n" for row in rows])
+    except KeyError:
+        raise ValueError("plain URLs need rows that have a 'url'; choose another format") from None
+
+
+def _json_lines(rows: list[Row], columns: Columns) -> str:
+    lines = "".join([f"{_to_json(row)}\n" for row in rows])
+    return _LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", lines)
+
+
+def _csv(rows: list[Row], columns: Columns) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([_cell(row.get(name)) for name in columns] for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, dict):
+        return _to_json(value)
+    if isinstance(value, list | tuple):
+        value = " ".join(map(str, value))
+    # The apostrophe keeps a spreadsheet from running a page's text as a formula.
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+_ENCODERS: dict[str, Callable[[list[Row], Columns], str]] = {
+    "urls": _urls,
+    "jsonl": _json_lines,
+    "csv": _csv,
+}

@@ -1,0 +1,15 @@
+"""Links as a browser resolves them, from a stream or a tree."""
+
+from tagloom.links._extractor import LinkExtractor, extract_links
+from tagloom.links._link import Link
+from tagloom.links._normalizer import UrlNormalizer
+from tagloom.links._options import DEFAULT_TAGS, EXTENDED_TAGS
+
+__all__ = [
+    "DEFAULT_TAGS",
+    "EXTENDED_TAGS",
+    "Link",
+    "LinkExtractor",
+    "UrlNormalizer",
+    "extract_links",
+]

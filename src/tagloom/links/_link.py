@@ -1,0 +1,120 @@
+"""What an extractor yields."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Protocol
+
+from tagloom._core.links import LinkFields
+from tagloom.links._values import listed, words
+
+LONGEST_TEXT = 1024
+
+# Runs of text, which a block's edge or an image parts; alt texts; and whether that is all.
+Content = tuple[list[str], list[str], bool]
+
+
+class Element(Protocol):
+    """Where a link reads its data."""
+
+    @property
+    def tag(self) -> str: ...
+    @property
+    def attrs(self) -> Mapping[str, str]: ...
+    @property
+    def line(self) -> int | None: ...
+    @property
+    def column(self) -> int | None: ...
+    def content(self) -> Content: ...
+
+
+class Snapshot(NamedTuple):
+    """An element's data, apart from any parser or tree."""
+
+    tag: str
+    attrs: Mapping[str, str]
+    line: int | None
+    column: int | None
+    inside: Content
+
+    def content(self) -> Content:
+        return self.inside
+
+
+def rel_words(rel: str) -> list[str]:
+    return listed(rel.lower())
+
+
+class Link(LinkFields):
+    """An absolute `url`, and as `referrer` the URL of the page that has it. Immutable.
+
+    The other fields are the link data, which is decoded when it is read. Without it they are empty.
+    """
+
+    __slots__ = ()
+
+    FIELDS = ("url", "referrer", "tag", "attribute", "attrs", "rel", "line", "column", "text")
+
+    _element: Element | None
+
+    @property
+    def tag(self) -> str | None:
+        """The element's name, in lower case."""
+        return None if self._element is None else self._element.tag
+
+    @property
+    def attribute(self) -> str | None:
+        """The attribute that holds the URL; None if the element's body does."""
+        return self._attribute
+
+    @property
+    def attrs(self) -> dict[str, str]:
+        """The element's other attributes."""
+        attrs = {} if self._element is None else self._element.attrs
+        return {name: value for name, value in attrs.items() if name != self._attribute}
+
+    @property
+    def rel(self) -> tuple[str, ...]:
+        """The words of the rel attribute, in lower case."""
+        return tuple(rel_words(self.attrs.get("rel", "")))
+
+    @property
+    def line(self) -> int | None:
+        """Where the element starts, from 1."""
+        return None if self._element is None else self._element.line
+
+    @property
+    def column(self) -> int | None:
+        return None if self._element is None else self._element.column
+
+    @property
+    def text(self) -> str | None:
+        """What a reader sees, on one line; or else alt text. At most 1,024 characters."""
+        if self._element is None:
+            return None
+        texts, alts, _ = self._element.content()
+        found = words(" ".join(texts))
+        if not "".join(found).strip():
+            found = words(" ".join(alts)) or words(self._element.attrs.get("alt", ""))
+        return " ".join(found)[:LONGEST_TEXT].rstrip(" ")
+
+    def as_dict(self) -> dict[str, Any]:
+        """Every field by name."""
+        return {name: getattr(self, name) for name in self.FIELDS}
+
+    def __reduce__(self) -> tuple[type["Link"], tuple[Any, ...]]:
+        element = self._element
+        if element is not None:
+            inside = ([self.text or ""], list[str](), True)
+            element = Snapshot(element.tag, element.attrs, element.line, element.column, inside)
+        return Link, (self.url, self.referrer, self._attribute, element)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Link):
+            return NotImplemented
+        return self.url == other.url and self.as_dict() == other.as_dict()
+
+    def __hash__(self) -> int:
+        return hash((self.url, self.referrer, self.line, self.column))
+
+    def __repr__(self) -> str:
+        data = "" if self._element is None else f" in {self.tag}: {self.text!r}"
+        return f"<Link {self.url}{data}>"

@@ -1,0 +1,205 @@
+"""An extractor's options: their defaults, their checks, and their form in TOML."""
+
+import dataclasses
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from tagloom._limits import Limits
+from tagloom.links._normalizer import UrlNormalizer
+from tagloom.links._regions import compile_marker
+from tagloom.links._values import media_type
+
+if TYPE_CHECKING:
+    from tagloom.grammar import Grammar
+
+FORMAT_VERSION = 1
+
+DEFAULT_TAGS = ("a.href", "frame.src", "iframe.src", "img.src", "meta.http-equiv")
+_FURTHER_TAGS = {
+    "href": "area base link",
+    "src": "audio embed input script source video",
+    "cite": "blockquote del ins q",
+    "longdesc": "frame iframe img",
+    "usemap": "img input object",
+    "formaction": "button input",
+    "archive": "applet object",
+    "codebase": "applet object",
+    "classid": "object",
+    "data": "object",
+    "background": "body",
+    "icon": "command",
+    "action": "form",
+    "profile": "head",
+    "manifest": "html",
+    "poster": "video",
+    "srcset": "img source",
+    "imagesrcset": "link",
+    "ping": "a area",
+    "style": "*",
+}
+EXTENDED_TAGS = (
+    *DEFAULT_TAGS,
+    *(f"{tag}.{attribute}" for attribute, tags in _FURTHER_TAGS.items() for tag in tags.split()),
+    "style",
+)
+_TAG_SETS = {"@default": DEFAULT_TAGS, "@extended": EXTENDED_TAGS}
+_TAG = re.compile(r"[^\s.,<>/=\[\]@]+(?:\.[^\s,<>/=]+)?")
+
+DEFAULT_SCHEMES = ("http", "https", "ftp")
+HTML_TYPES = ("text/html", "application/xhtml+xml", "application/vnd.wap.xhtml+xml")
+
+Marker = str | re.Pattern[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Checked, and with every list as a tuple. docs/links.md says what each one does."""
+
+    tags: Sequence[str] = DEFAULT_TAGS
+    ignore_nofollow: bool = False
+    robots: bool = False
+    schemes: Sequence[str] = DEFAULT_SCHEMES
+    comments: bool = False
+    max_length: int | None = 2048
+    unique: bool = False
+    link_data: bool = True
+    between: Sequence[Sequence[Marker]] = ()
+    not_between: Sequence[Sequence[Marker]] = ()
+    select: Sequence[str] = ()
+    not_select: Sequence[str] = ()
+    normalize: UrlNormalizer | None = None
+    content_type: str | None = None
+    content_types: Sequence[str] = HTML_TYPES
+    encoding: str | None = None
+    grammar: "Grammar | None" = None
+    scripting: bool = False
+    recover_quotes: bool = False
+    limits: Limits | None = None
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            if isinstance(field.default, bool):
+                _check(field.name, getattr(self, field.name), bool, "true or false")
+        _check("content_type", self.content_type, str | None, "a string")
+        _check("encoding", self.encoding, str | None, "a string")
+        _check("limits", self.limits, Limits | None, "a tagloom.Limits")
+        _check("max_length", self.max_length, int | None, "a number of characters")
+        if self.max_length is not None and (self.max_length < 1 or self.max_length is True):
+            raise ValueError(f"max_length must be at least 1, not {self.max_length}")
+        if self.encoding is not None:
+            from tagloom._encoding.labels import name_given
+
+            name_given(self.encoding)
+        vars(self).update(
+            tags=_tags(self.tags),
+            schemes=_schemes(self.schemes),
+            between=_pairs("between", self.between),
+            not_between=_pairs("not_between", self.not_between),
+            select=_strings("select", self.select),
+            not_select=_strings("not_select", self.not_select),
+            normalize=_normalizer(self.normalize),
+            content_types=tuple(map(media_type, _strings("content_types", self.content_types))),
+        )
+
+    def changed(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        return {name: value for name, value in vars(self).items() if value != _DEFAULTS[name]}
+
+
+_DEFAULTS = {field.name: field.default for field in dataclasses.fields(Options)}
+
+
+def make_options(options: Mapping[str, Any]) -> Options:
+    for name in options.keys() - _DEFAULTS.keys():
+        raise TypeError(f"unknown option {name!r}; the options are {', '.join(_DEFAULTS)}")
+    return Options(**options)
+
+
+def _check(name: str, value: object, kind: Any, wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(f"{name} must be {wanted}, not {value!r}")
+
+
+def _strings(name: str, value: Any) -> tuple[str, ...]:
+    """A lone string is a list of one."""
+    if value is None:
+        return ()
+    _check(name, value, Iterable, "a list of strings")
+    strings = (value,) if isinstance(value, str) else tuple(value)
+    for string in strings:
+        _check(f"each of {name}", string, str, "a string")
+    return tuple(sorted(strings)) if isinstance(value, set | frozenset) else strings
+
+
+def _tags(value: Any) -> tuple[str, ...]:
+    names = (name.strip().lower() for name in _strings("tags", value))
+    tags = tuple(dict.fromkeys(tag for name in names for tag in _TAG_SETS.get(name, [name])))
+    for tag in tags:
+        if not _TAG.fullmatch(tag):
+            raise ValueError(
+                f"each of tags must be 'tag.attribute', 'tag', '@default' or '@extended': {tag!r}"
+            )
+    return tags
+
+
+def _schemes(value: Any) -> tuple[str, ...]:
+    schemes = tuple(scheme.strip().lower().rstrip(":/") for scheme in _strings("schemes", value))
+    for scheme in schemes:
+        if not re.fullmatch(r"[a-z][a-z0-9+.-]*|\*", scheme):
+            raise ValueError(f"each of schemes must be one name, such as 'https': {scheme!r}")
+    return schemes or DEFAULT_SCHEMES
+
+
+def _pairs(name: str, value: Any) -> tuple[tuple[Marker, ...], ...]:
+    wanted = "a list of (start, end) pairs of regular expressions"
+    _check(name, value, Iterable | None, wanted)
+    pairs = list(value or ())
+    for pair in pairs:
+        if not isinstance(pair, list | tuple) or len(pair) != 2:
+            raise TypeError(f"{name} must be {wanted}, not {value!r}")
+        for marker in pair:
+            _check(f"a marker of {name}", getattr(marker, "pattern", marker), str, "a string")
+            try:
+                compile_marker(marker)
+            except re.error as error:
+                raise ValueError(f"{name}: {marker!r} is no regular expression: {error}") from None
+    return tuple(map(tuple, pairs))
+
+
+def _normalizer(value: Any) -> UrlNormalizer | None:
+    if isinstance(value, Mapping):
+        return UrlNormalizer(**value)
+    _check("normalize", value, UrlNormalizer | bool | None, "true, false or a UrlNormalizer")
+    return UrlNormalizer() if value is True else value or None
+
+
+def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The options in a file. Whatever is wrong with it raises ValueError, naming the file."""
+    import tomllib
+
+    import webencodings
+
+    with open(path, "rb") as file:
+        data = file.read()
+    try:
+        options = tomllib.loads(webencodings.decode(data, "utf-8", "strict")[0])
+        version = options.pop("version", None)
+        if type(version) is not int or version != FORMAT_VERSION:
+            found = "has no version" if version is None else f"is of version {version!r}"
+            raise ValueError(f"the file {found}; this tagloom reads `version = {FORMAT_VERSION}`")
+        if "limits" in options:
+            options["limits"] = Limits(**options["limits"])
+        if "grammar" in options:
+            from tagloom.grammar import Grammar
+
+            beside = os.path.join(os.path.dirname(path), options["grammar"])
+            options["grammar"] = Grammar.load(
+                beside if os.path.isfile(beside) else options["grammar"]
+            )
+        make_options(options)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{os.fspath(path)}: {error}") from None
+    return options

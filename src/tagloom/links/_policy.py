@@ -1,0 +1,170 @@
+"""What counts as a link. Streams and trees both bring their elements here."""
+
+import functools
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+
+from tagloom._core.links import Candidate
+from tagloom.links._link import Element, Link, rel_words
+from tagloom.links._options import Options
+from tagloom.links._urls import BLANKS, Base, parse_absolute
+from tagloom.links._values import READERS, css_urls, refresh_url
+
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:")
+_NOT_BASES = ("data:", "javascript:")
+# A further start tag for one of these gives the element only the attributes that it lacks.
+_MERGING = ("html", "body")
+
+
+class Policy:
+    """Options, arranged for use on any number of pages."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.pairs = [
+            (tag, attribute or None)
+            for tag, _, attribute in (name.partition(".") for name in options.tags)
+        ]
+        self.directives = [("base", "href"), *([("meta", "name")] if options.robots else [])]
+        self.prefixes = tuple("" if scheme == "*" else f"{scheme}:" for scheme in options.schemes)
+        self.max_length = options.max_length or sys.maxsize
+        anywhere = {attribute for tag, attribute in self.pairs if tag == "*"}
+        self._anywhere = frozenset(anywhere)
+        self._wanted: dict[str, frozenset[str | None]] = {}
+        for tag, attribute in self.pairs:
+            self._wanted[tag] = self.wanted(tag) | {attribute}
+
+    def wanted(self, tag: str) -> frozenset[str | None]:
+        """The attributes of an element that hold links, with None for its body."""
+        return self._wanted.get(tag, self._anywhere)
+
+
+def is_one_url(tag: str, attribute: str | None) -> bool:
+    """Whether that attribute's value is a link as it stands, whatever else the element has."""
+    return tag not in ("*", "base", "meta", *_MERGING) and attribute not in ("*", None, *READERS)
+
+
+@functools.lru_cache(256)
+def _says_nofollow(rel: str) -> bool:
+    return "nofollow" in rel_words(rel)
+
+
+class PageLinks:
+    """Turns the elements of one page, taken in order, into links."""
+
+    def __init__(self, policy: Policy, url: str) -> None:
+        parsed = parse_absolute(url) if url else ""
+        if parsed is None:
+            raise ValueError(f"the page's URL must be absolute, like https://example.com/: {url!r}")
+        self._policy = policy
+        self._options = policy.options
+        self._referrer = url
+        self._page = self._base = Base(parsed)
+        self._seen: set[str] = set()
+        self._merged: set[tuple[str, str]] = set()
+        self.is_forbidden = False
+
+    @property
+    def has_base(self) -> bool:
+        return self._base is not self._page
+
+    def obey(self, directive: Element, encoding: str) -> None:
+        """Takes note of a base, or of a meta that may speak to robots."""
+        attrs = directive.attrs
+        if directive.tag == "meta":
+            if attrs["name"].strip().lower() == "robots":
+                says = rel_words(attrs.get("content", "").replace(";", ","))
+                self.is_forbidden |= _forbids_following(says)
+        elif not self.has_base:
+            url = self._page.resolve(attrs["href"], encoding)
+            self._base = Base(self._page.url if not url or url.startswith(_NOT_BASES) else url)
+
+    def links_in(self, element: Element, encoding: str) -> list[Link]:
+        """Every link of an element, in the order of its attributes."""
+        tag, attrs = element.tag, element.attrs
+        if self.is_forbidden or (tag == "a" and self._is_nofollow(attrs.get("rel", ""))):
+            return []
+        base = self._page if tag == "base" else self._base
+        found = (
+            self._link(self._resolve(base, reference, encoding), attribute, element)
+            for attribute, references in self._references(element, tag, attrs)
+            for reference in references
+        )
+        return [link for link in found if link is not None]
+
+    def links_in_all(self, candidates: Iterable[Candidate]) -> list[Link]:
+        """The same for a stream's candidates, with a short way for those that hold one URL."""
+        links: list[Link] = []
+        for candidate in candidates:
+            attribute = candidate.note
+            if attribute is None or self.is_forbidden:
+                if candidate.is_directive:
+                    self.obey(candidate, candidate.encoding)
+                if candidate.is_link:
+                    links += self.links_in(candidate, candidate.encoding)
+            elif not ((rel := candidate.rel) and self._is_nofollow(rel) and candidate.tag == "a"):
+                url = candidate.plain_url(self._base.plain) or self._resolve(
+                    self._base, candidate.value, candidate.encoding
+                )
+                link = self._link(url, attribute, candidate)
+                if link is not None:
+                    links.append(link)
+        return links
+
+    def _is_nofollow(self, rel: str) -> bool:
+        return not self._options.ignore_nofollow and len(rel) > 7 and _says_nofollow(rel)
+
+    def _references(
+        self, element: Element, tag: str, attrs: Mapping[str, str]
+    ) -> Iterator[tuple[str | None, Iterable[str]]]:
+        wanted = self._policy.wanted(tag)
+        for name, value in attrs.items():
+            key = name.lower()
+            if key not in wanted and "*" not in wanted:
+                continue
+            if tag in _MERGING:
+                if (tag, key) in self._merged:
+                    continue
+                self._merged.add((tag, key))
+            if (tag, key) != ("meta", "http-equiv"):
+                yield name, READERS[key](value) if key in READERS else [value]
+            elif value.lower() == "refresh":
+                yield "content", [refresh_url(attrs.get("content", ""))]
+        if None in wanted:
+            texts, _, is_whole = element.content()
+            body = "".join(texts)
+            if tag == "style":
+                yield None, css_urls(body if is_whole else body[: body.rfind(")") + 1])
+            elif is_whole:
+                yield None, [body]
+
+    def _resolve(self, base: Base, reference: str, encoding: str) -> str | None:
+        reference = reference.strip(BLANKS)
+        scheme = _SCHEME.match(reference)
+        # Scripts, addresses and inline images are common, and are not worth parsing.
+        if not reference or (scheme and not scheme[0].startswith(self._policy.prefixes)):
+            return None
+        return base.resolve(reference, encoding)
+
+    def _link(self, url: str | None, attribute: str | None, element: Element) -> Link | None:
+        options, policy = self._options, self._policy
+        if url is None or not url.startswith(policy.prefixes):
+            return None
+        if options.normalize is not None:
+            url = options.normalize(url)
+        if len(url) > policy.max_length:
+            return None
+        if options.unique:
+            if url in self._seen:
+                return None
+            self._seen.add(url)
+        if options.link_data:
+            return Link(url, self._referrer, attribute, element)
+        return Link(url, self._referrer)
+
+
+def _forbids_following(words: list[str]) -> bool:
+    # In "max-image-preview: none", the second word is a value.
+    pairs = zip(["", *words], words, strict=False)
+    return any(word in ("nofollow", "none") and not before.endswith(":") for before, word in pairs)

@@ -1,0 +1,69 @@
+"""Resolving references by the URL standard."""
+
+import re
+
+import ada_url
+
+from tagloom._core.links import PlainBase
+
+# What the URL parser trims from both ends.
+BLANKS = "".join(map(chr, range(0x21)))
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.DOTALL)
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]+")
+# Other schemes, and pages in these encodings, always have their queries in UTF-8.
+_SCHEMES_WITH_LEGACY_QUERIES = ("http:", "https:", "ftp:", "file:")
+_ENCODINGS_WITH_UTF8_QUERIES = frozenset({"utf-8", "utf-16le", "utf-16be", "replacement"})
+_ESCAPED_IN_QUERY = re.compile(rb"""[\0- "#'<>\x7f-\xff]""")
+_NO_BASE = PlainBase("")
+
+
+def parse_url(reference: str, base: str = "") -> str | None:
+    """The serialized URL, or None if it is malformed."""
+    if not reference.isascii():
+        reference = _SURROGATE.sub("\ufffd", reference)
+    try:
+        return ada_url.join_url(base, reference) if base else ada_url.URL(reference).href
+    except ValueError:
+        return None
+
+
+def parse_absolute(url: str) -> str | None:
+    return _NO_BASE.join(url) or parse_url(url)
+
+
+class Base:
+    """A serialized URL to resolve against. With an empty one, only absolute URLs resolve."""
+
+    __slots__ = ("plain", "url")
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self.plain = PlainBase(url)
+
+    def resolve(self, reference: str, encoding: str = "utf-8") -> str | None:
+        """The URL that a reference means in a page of that encoding; None if it is malformed."""
+        url = self.plain.join(reference) or parse_url(reference, self.url)
+        if url is None or reference.isascii() or encoding in _ENCODINGS_WITH_UTF8_QUERIES:
+            return url
+        parts = _QUERY.match(reference)
+        if parts is None or not url.startswith(_SCHEMES_WITH_LEGACY_QUERIES):
+            return url
+        query = _BEYOND_ASCII.sub(lambda run: _percent_encode(run[0], encoding), parts[2])
+        return parse_url(parts[1] + query + parts[3], self.url)
+
+
+def _percent_encode(text: str, encoding: str) -> str:
+    """ada knows only UTF-8, so it is given other encodings' bytes already escaped."""
+    from tagloom._encoding.charsets import charset_named
+
+    charset = charset_named(encoding)
+    # The standard has every byte of the reference for a lacking character escaped but its digits.
+    pieces = re.split(r"&#(\d+);", charset.fit(_SURROGATE.sub("\ufffd", text), True))
+    pieces[1::2] = (f"%26%23{number}%3B" for number in pieces[1::2])
+    pieces[::2] = (
+        _ESCAPED_IN_QUERY.sub(lambda byte: b"%%%02X" % byte[0][0], charset.encode(piece)).decode()
+        for piece in pieces[::2]
+    )
+    return "".join(pieces)

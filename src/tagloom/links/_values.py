@@ -1,0 +1,88 @@
+"""The small languages in which attributes and style sheets hold URLs."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+_SPACE = r"\t\n\f\r "
+
+# https://html.spec.whatwg.org/#shared-declarative-refresh-steps
+_REFRESH = re.compile(
+    rf"[{_SPACE}]*+[0-9.]++(?=[;,{_SPACE}])[{_SPACE}]*+[;,]?[{_SPACE}]*+"
+    rf"(?:[Uu][Rr][Ll][{_SPACE}]*+=[{_SPACE}]*+)?"
+    r"""(?:"([^"]*)|'([^']*)|(.*))""",
+    re.DOTALL,
+)
+# https://html.spec.whatwg.org/#parse-a-srcset-attribute
+_IMAGE_CANDIDATE = re.compile(
+    rf"([^,{_SPACE}][^{_SPACE}]*+)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*+)",
+)
+
+words: Callable[[str], list[str]] = re.compile(rf"[^{_SPACE}]+").findall
+listed: Callable[[str], list[str]] = re.compile(rf"[^,{_SPACE}]+").findall
+
+
+def refresh_url(content: str) -> str:
+    """Where a refresh leads; empty if it only reloads, or if a browser would ignore it."""
+    match = _REFRESH.match(content)
+    return (match[1] or match[2] or match[3] or "") if match else ""
+
+
+def srcset_urls(srcset: str) -> list[str]:
+    return [url.rstrip(",") for url in _IMAGE_CANDIDATE.findall(srcset)]
+
+
+_MAY_HOLD_CSS_URL = re.compile(r"url\(|@import|image-set\(|\\", re.IGNORECASE)
+_FUNCTIONS_OF_URLS = ("url", "image-set", "-webkit-image-set")
+
+
+def css_urls(css: str) -> Iterator[str]:
+    """The URLs in url(), @import and image-set()."""
+    if not _MAY_HOLD_CSS_URL.search(css):
+        return
+    import tinycss2
+
+    tokens = tinycss2.parse_component_value_list(css, skip_comments=True)
+    waiting = [(token, False) for token in reversed(tokens)]
+    follows_import = False
+    while waiting:
+        token, is_argument = waiting.pop()
+        if token.type == "url" or (token.type == "string" and (is_argument or follows_import)):
+            yield token.value
+        elif token.type == "function":
+            takes_urls = token.lower_name in _FUNCTIONS_OF_URLS
+            waiting += ((inner, takes_urls) for inner in reversed(token.arguments))
+        elif token.type.endswith("block"):
+            waiting += ((inner, False) for inner in reversed(token.content))
+        if token.type != "whitespace":
+            follows_import = token.type == "at-keyword" and token.lower_value == "import"
+
+
+# Every other attribute holds one URL.
+READERS: dict[str, Callable[[str], Iterable[str]]] = {
+    "archive": listed,
+    "imagesrcset": srcset_urls,
+    "ping": words,
+    "srcset": srcset_urls,
+    "style": css_urls,
+}
+
+
+def media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def is_among(content_type: str | None, kinds: Sequence[str]) -> bool:
+    """Whether a header names one of the media types. No header, or no types, always does."""
+    kind = media_type(content_type or "")
+    return not kind or not kinds or kind in kinds or f"{kind.partition('/')[0]}/*" in kinds
+
+
+_PARAMETER = re.compile(r'\s*([^;=\s]*)\s*(?:=\s*(?:"([^"]*)"?[^;]*|([^;]*)))?;?')
+
+
+def charset_label(content_type: str) -> str:
+    """The first charset parameter, or an empty string."""
+    for name, quoted, bare in _PARAMETER.findall(content_type.partition(";")[2]):
+        if name.lower() == "charset" and (quoted or bare):
+            return str(quoted or bare.strip().strip("'"))
+    return ""
