@@ -188,7 +188,8 @@ static bool names_element(const tl_context *context, const tl_link_rule *rule, t
     if (!rule->tag.length || (name < TL_KNOWN_NAMES && name == rule->atom))
         return true;
     return name >= TL_KNOWN_NAMES &&
-           tl_equal_ignoring_case(tl_name_text(&context->names, name, TL_NAMESPACE_HTML), rule->tag);
+           tl_equal_ignoring_case(tl_name_text(&context->names, name, TL_NAMESPACE_HTML),
+                                  rule->tag);
 }
 
 static bool may_be_named(const tl_link_query *query, tl_name name) {

@@ -72,8 +72,8 @@ typedef struct tl_candidate {
     uint64_t text_start, text_floor;
     size_t markup_length;
     size_t value_start, value_end; /* in the markup: the attribute of the rule */
-    uint32_t text_length;          
-    uint16_t rule;                 /* one that fits */
+    uint32_t text_length;
+    uint16_t rule; /* one that fits */
     uint8_t space, flags;
 } tl_candidate;
 
@@ -99,10 +99,10 @@ typedef struct tl_finder {
     tl_tape markup, text;
     tl_buffer scratch;
     size_t open_count;
-    uint64_t oldest_open;  /* no candidate before this one is open */
-    uint64_t text_floor;   /* no future candidate takes text from before here */
-    uint64_t deadline;     /* the offset from which tl_finder_see has work to do */
-    uint64_t open_void;    /* a void element that is waiting for an end tag, or 0 */
+    uint64_t oldest_open; /* no candidate before this one is open */
+    uint64_t text_floor;  /* no future candidate takes text from before here */
+    uint64_t deadline;    /* the offset from which tl_finder_see has work to do */
+    uint64_t open_void;   /* a void element that is waiting for an end tag, or 0 */
     /* The formatting elements that a repair may be about to take text from, and give it to. */
     uint64_t last_closed, last_adopted;
 } tl_finder;

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tagloom._parser import Parser, tokenize
     from tagloom._reports import ParseError, Repair
     from tagloom.grammar import Grammar, GrammarError
+    from tagloom.links import Link, LinkExtractor, extract_links
     from tagloom.rewrite import Rewriter
     from tagloom.select import SelectorError
 
@@ -38,6 +39,8 @@ __all__ = [
     "Instruction",
     "LimitError",
     "Limits",
+    "Link",
+    "LinkExtractor",
     "Node",
     "ParseError",
     "Parser",
@@ -46,6 +49,7 @@ __all__ = [
     "SelectorError",
     "Text",
     "Token",
+    "extract_links",
     "parse",
     "parse_fragment",
     "tokenize",
@@ -55,12 +59,15 @@ __all__ = [
 _LAZY_MODULES = {
     "Grammar": "tagloom.grammar",
     "GrammarError": "tagloom.grammar",
+    "Link": "tagloom.links",
+    "LinkExtractor": "tagloom.links",
     "ParseError": "tagloom._reports",
     "Parser": "tagloom._parser",
     "Repair": "tagloom._reports",
     "Rewriter": "tagloom.rewrite",
     "SelectorError": "tagloom.select",
     "Token": "tagloom._core.source",
+    "extract_links": "tagloom.links",
     "tokenize": "tagloom._parser",
 }
 

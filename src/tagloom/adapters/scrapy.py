@@ -121,7 +121,9 @@ class LinkExtractor(scrapy.linkextractors.LinkExtractor):
         except SelectorError:
             names = ("grammar", "scripting", "recover_quotes", "limits")
             encoding = options.encoding or _label(response.encoding)
-            source = tagloom.parse(source, encoding=encoding, **{n: vars(options)[n] for n in names})
+            source = tagloom.parse(
+                source, encoding=encoding, **{n: vars(options)[n] for n in names}
+            )
         return self._extractor.extract(source, response.url, content_type=content_type)
 
     def _in_xpaths(self, response: TextResponse) -> Iterator[Link]:

@@ -56,7 +56,9 @@ def run_on_cluster(
             if earlier is not None and earlier.bytes_read == file.size:
                 summary.add(dataclasses.replace(earlier, reused=1))
             else:
-                running[client.submit(_write_part, job, file, parts.folder, name, pure=False)] = file
+                running[client.submit(_write_part, job, file, parts.folder, name, pure=False)] = (
+                    file
+                )
         on_progress()
         for future in distributed.as_completed(running, loop=client.loop):
             file = running.pop(future)
@@ -116,7 +118,9 @@ class _Parts:
                 raise ValueError(f"{self.folder} holds files of unknown origin; choose another")
             _write_json(f"{self.folder}/{_MANIFEST}", manifest)
         elif earlier != manifest:
-            differing = sorted(key for key in earlier | manifest if earlier.get(key) != manifest.get(key))
+            differing = sorted(
+                key for key in earlier | manifest if earlier.get(key) != manifest.get(key)
+            )
             raise ValueError(
                 f"{self.folder} holds parts made with other options ({', '.join(differing)}: "
                 f"see {_MANIFEST} there); choose another folder, or remove this one"
@@ -124,7 +128,11 @@ class _Parts:
 
     def names(self) -> set[str]:
         self._filesystem.invalidate_cache()
-        paths = self._filesystem.ls(self._path, detail=False) if self._filesystem.exists(self._path) else []
+        paths = (
+            self._filesystem.ls(self._path, detail=False)
+            if self._filesystem.exists(self._path)
+            else []
+        )
         return set(map(posixpath.basename, paths))
 
     def summary_of(self, name: str) -> Summary | None:

@@ -89,9 +89,15 @@ def _local(
     for folder, folders, names in os.walk(location, onerror=lambda e: on_error(e.filename, e)):
         folders[:] = (name for name in folders if not name.startswith("."))
         for path in (Path(folder, name) for name in names):
-            sizes[path.relative_to(location).as_posix()] = path.stat().st_size if path.exists() else 0
+            sizes[path.relative_to(location).as_posix()] = (
+                path.stat().st_size if path.exists() else 0
+            )
     return [
-        InputFile(path := os.path.join(location, name), _under(base_url, name) or _file_url(path), sizes[name])
+        InputFile(
+            path := os.path.join(location, name),
+            _under(base_url, name) or _file_url(path),
+            sizes[name],
+        )
         for name in _wanted(sizes)
     ]
 
@@ -106,8 +112,10 @@ def _remote(
     inner, chained, outer = location.partition("::")
 
     def located(path: str) -> str:
-        return f"{inner.partition('://')[0]}://{path}{chained}{outer}" if chained else (
-            _authority(location, path) or str(filesystem.unstrip_protocol(path))
+        return (
+            f"{inner.partition('://')[0]}://{path}{chained}{outer}"
+            if chained
+            else (_authority(location, path) or str(filesystem.unstrip_protocol(path)))
         )
 
     if "*" in path:

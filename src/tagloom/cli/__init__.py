@@ -18,6 +18,7 @@ COMMANDS = {
     "tree": "show the tree of a page",
     "select": "print what a CSS selector matches",
     "tokens": "print a page's tokens as JSON Lines",
+    "links": "list the links of pages and WARC archives",
 }
 
 # As a shell reports a process that SIGINT or SIGPIPE has ended.

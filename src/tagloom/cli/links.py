@@ -175,7 +175,9 @@ def _check_usage(args: argparse.Namespace, output: str | None, format: str) -> N
     if args.jobs is not None and args.jobs < 1:
         raise ValueError("--jobs must be at least 1")
     if args.scheduler and (not output or STANDARD_INPUT in (args.paths or [STANDARD_INPUT])):
-        raise ValueError("--scheduler needs inputs and a folder after -o that its workers can reach")
+        raise ValueError(
+            "--scheduler needs inputs and a folder after -o that its workers can reach"
+        )
     if format == "parquet" and not output and sys.stdout.isatty():
         raise ValueError("Parquet is binary; name a file after -o")
 

@@ -170,7 +170,9 @@ class Regions:
     def _exclude_within(self, window: _Window) -> None:
         reach = min(window.end + LONGEST_MARKER, _NEVER)
         everything = [(window.start, reach)]
-        for start, end in _union(self._including, *everything[0]) if self._including else everything:
+        for start, end in (
+            _union(self._including, *everything[0]) if self._including else everything
+        ):
             if start >= window.end:
                 break
             for pair in self._excluding:

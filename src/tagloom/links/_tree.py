@@ -59,7 +59,9 @@ def _in_comment(
     has_regions: bool,
     encoding: str,
 ) -> Iterator[list[Candidate]]:
-    for batch in streamer.in_comment(comment.html, comment.line or 1, comment.column or 1, 0, encoding):
+    for batch in streamer.in_comment(
+        comment.html, comment.line or 1, comment.column or 1, 0, encoding
+    ):
         yield [each for each in batch if not has_regions or (each.line, each.column) in written]
 
 
