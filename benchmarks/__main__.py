@@ -14,6 +14,7 @@ AREAS = [
     "tree",
     "events",
     "rewriting",
+    "links",
 ]
 
 
