@@ -186,7 +186,10 @@ def test_a_reopened_element_has_its_attributes():
     recorder = Recorder(balanced=True)
     recorder.parser.parse("<p><a href=x>1<p>2")
     anchors = [t for t in recorder.tokens if (t.kind, t.name) == ("start_tag", "a")]
-    assert [(a.virtual, a.attrs) for a in anchors] == [(False, {"href": "x"}), (True, {"href": "x"})]
+    assert [(a.virtual, a.attrs) for a in anchors] == [
+        (False, {"href": "x"}),
+        (True, {"href": "x"}),
+    ]
 
 
 def test_balanced_events_nest_in_any_tag_soup():
@@ -210,7 +213,11 @@ def test_stop_leaves_the_rest_unread():
     chunks = iter(["<head></head><body>", "<p>"])
     assert recorder.parser.parse(chunks) is None
     recorder.parser.feed("ignored")
-    assert (recorder.raws, recorder.ends, recorder.parser.stopped) == (["<head>", "</head>"], 0, True)
+    assert (recorder.raws, recorder.ends, recorder.parser.stopped) == (
+        ["<head>", "</head>"],
+        0,
+        True,
+    )
     assert list(chunks) == ["<p>"]
 
 

@@ -74,7 +74,9 @@ class Transcoder:
         if start == end:
             return plain
         base = self._source_start
-        return plain + self._source[self.source_offset(start) - base : self.source_offset(end) - base]
+        return (
+            plain + self._source[self.source_offset(start) - base : self.source_offset(end) - base]
+        )
 
     def forget(self, offset: int) -> None:
         passed = bisect.bisect_right(self._runs, offset, key=_start) - 1
