@@ -194,7 +194,8 @@ def test_a_reopened_element_has_its_attributes():
 
 def test_balanced_events_nest_in_any_tag_soup():
     generator = random.Random(0)
-    names = "a b p div form table td select option svg template body head frameset html x-y".split()
+    names = ["a", "b", "p", "div", "form", "table", "td", "select", "option", "svg", "template"]
+    names += ["body", "head", "frameset", "html", "x-y"]
     pieces = [f"<{slash}{name}>" for name in names for slash in ("", "/")] + ["x", " ", "<meta>"]
     for _ in range(2000):
         markup = "".join(generator.choices(pieces, k=25))

@@ -49,6 +49,18 @@ def test_the_same_callbacks(markup, convert_charrefs):
     assert events(HTMLParser, markup, convert_charrefs=convert_charrefs) == expected
 
 
+@pytest.mark.parametrize(("convert_charrefs", "step"), [(True, 1), (False, 10)])
+def test_the_same_callbacks_on_the_pages(convert_charrefs, step):
+    differing = []
+    for name, page in list(pages().items())[::step]:
+        text = page.decode(tagloom.parse(page).encoding, "replace")
+        ours = events(HTMLParser, randomly_chunked(text), convert_charrefs=convert_charrefs)
+        if ours != events(html.parser.HTMLParser, [text], convert_charrefs=convert_charrefs):
+            differing.append(name)
+    # One has references inside an iframe, and the other "&region=" in a URL.
+    assert [n for n in differing if not n.startswith(("news/3d8f340", "legacy/11"))] == []
+
+
 def test_text_arrives_without_close():
     assert events(HTMLParser, ["<b>x</b> tail &lt;"], close=False)[-1][2] == " tail <"
     assert events(HTMLParser, ["a &am"], close=False)[-1][2] == "a "

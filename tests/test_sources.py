@@ -27,7 +27,7 @@ def sources(folder):
     yield memoryview(bytes(byte for byte in DATA for _ in range(2)))[::2]
     yield type("Subclass", (bytes,), {})(DATA)
     yield io.BytesIO(DATA)
-    yield gzip.open(io.BytesIO(gzip.compress(DATA)))
+    yield gzip.GzipFile(fileobj=io.BytesIO(gzip.compress(DATA)))
     yield [DATA[:25], b"", bytearray(DATA[25:26]), memoryview(DATA[26:])]
     yield (bytes([byte]) for byte in DATA)
     with path.open("rb") as file:

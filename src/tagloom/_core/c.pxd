@@ -357,10 +357,6 @@ cdef extern from "tokenizer/tokenizer.h" nogil:
         c_bool reads_bom
         uint64_t keep_from
         tl_buffer end_tag_name
-        const void *state
-        const uint8_t *start
-        const uint8_t *mark
-        tl_token pending
 
     void tl_tokenizer_init(tl_tokenizer *tokenizer, tl_context *context)
     void tl_tokenizer_free(tl_tokenizer *tokenizer)
@@ -373,6 +369,7 @@ cdef extern from "tokenizer/tokenizer.h" nogil:
     tl_position tl_tokenizer_locate(tl_tokenizer *tokenizer, uint64_t offset)
     tl_position tl_tokenizer_token_position(tl_tokenizer *tokenizer)
     uint64_t tl_tokenizer_offset(const tl_tokenizer *tokenizer)
+    tl_token tl_tokenizer_unfinished_text(const tl_tokenizer *tokenizer)
     tl_bytes tl_tokenizer_bytes(const tl_tokenizer *tokenizer, uint64_t start, uint64_t end)
 
 

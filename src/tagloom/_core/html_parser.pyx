@@ -6,7 +6,7 @@ from libc.stdint cimport uint8_t, uint64_t
 
 from tagloom._core cimport c
 from tagloom._core.c cimport tl_buffer, tl_bytes, tl_token
-from tagloom._core.source cimport Codec, Driver, element_name, utf8_of, view_of
+from tagloom._core.source cimport Codec, Driver, copy_of, element_name, utf8_of, view_of
 
 cdef enum:
     # A reference that a chunk may have cut short starts within so many bytes of its end.
@@ -15,8 +15,12 @@ cdef enum:
 cdef uint8_t[4] VERBATIM = [ord("\r"), 0, ord("\r"), 0]
 
 
-cdef inline tl_bytes inside(tl_bytes raw, size_t before, size_t after) noexcept:
-    return tl_bytes(raw.data + before, raw.length - before - after)
+cdef inline bint is_plain(tl_bytes raw, unsigned decoding) noexcept:
+    """Whether it surely has no reference, and no "</>" to be dropped."""
+    cdef const uint8_t *end = raw.data + raw.length
+    cdef uint8_t other = ord("<") if decoding & c.TL_DECODE_DROP_EMPTY_END_TAGS else ord("&")
+    cdef uint8_t[4] special = [ord("&"), other, other, other]
+    return c.tl_scan.find_any(raw.data, end, special) == end
 
 
 cdef tl_bytes without_open_reference(tl_bytes text) noexcept:
@@ -62,10 +66,11 @@ cdef class CallbackDriver(Driver):
         return self.is_finished
 
     def position(self):
-        if self.is_broken:
-            return self.failed_at.line, self.failed_at.column - 1
-        cdef c.tl_position at = c.tl_tokenizer_locate(&self.tokenizer, self.offset)
-        return at.line, at.column - 1
+        cdef c.tl_position at = self.failed_at
+        if not self.is_broken:
+            at = c.tl_tokenizer_locate(&self.tokenizer, self.offset)
+        # For html.parser, a byte-order mark takes a column.
+        return at.line, at.characters if at.line == 1 else at.column - 1
 
     def start_tag_text(self):
         if self.start_tag.length == 0:
@@ -90,19 +95,10 @@ cdef class CallbackDriver(Driver):
 
     cdef int _handle_unfinished_text(self) except -1:
         """Many programs never call close, so text cannot wait for the tag that ends it."""
-        cdef c.tl_tokenizer *tokenizer = &self.tokenizer
-        if (
-            self.is_finished
-            or tokenizer.state == NULL
-            or tokenizer.pending.kind != c.TL_TOKEN_TEXT
-            or not tokenizer.pending.decoding & c.TL_DECODE_REFERENCES
-        ):
+        cdef tl_token text = c.tl_tokenizer_unfinished_text(&self.tokenizer)
+        if self.is_finished or not text.decoding & c.TL_DECODE_REFERENCES:
             return 0
-        return self._handle_text(
-            without_open_reference(c.tl_bytes_between(tokenizer.start, tokenizer.mark)),
-            c.tl_tokenizer_offset(tokenizer),
-            tokenizer.pending.decoding,
-        )
+        return self._handle_text(without_open_reference(text.raw), text.offset, text.decoding)
 
     cdef int _handle(self, const tl_token *token) except -1:
         if token.kind == c.TL_TOKEN_TEXT and token.decoding != c.TL_DECODE_CDATA:
@@ -121,7 +117,7 @@ cdef class CallbackDriver(Driver):
         cdef uint64_t end = offset + raw.length
         if end <= self.offset:
             return 0
-        raw = inside(raw, self.offset - offset, 0)
+        raw = c.tl_bytes_between(raw.data + (self.offset - offset), raw.data + raw.length)
         if not decoding & c.TL_DECODE_REFERENCES:
             self.client.handle_data(self.codec.string(raw))
         elif self.client.convert_charrefs:
@@ -129,17 +125,17 @@ cdef class CallbackDriver(Driver):
             if text:
                 self.client.handle_data(text)
         else:
-            self._handle_references(raw)
+            self._handle_references(raw, decoding)
         self.offset = end
         return 0
 
-    cdef int _handle_references(self, tl_bytes raw) except -1:
+    cdef int _handle_references(self, tl_bytes raw, unsigned decoding) except -1:
         cdef uint64_t start = self.offset
-        cdef const uint8_t *end = raw.data + raw.length
-        if c.tl_scan.find(raw.data, end, ord("&")) == end:
+        if is_plain(raw, decoding):
             self.client.handle_data(self.codec.string(raw))
             return 0
-        for offset, method, piece in self.client._split_references(raw.data[:raw.length]):
+        in_markup = decoding & c.TL_DECODE_DROP_EMPTY_END_TAGS != 0
+        for offset, method, piece in self.client._split_references(copy_of(raw), in_markup):
             self.offset = start + offset
             method(self.codec.string(view_of(piece)))
         return 0
@@ -199,10 +195,7 @@ cdef class CallbackDriver(Driver):
         cdef const uint8_t *start = raw.data
         cdef const uint8_t *end = raw.data + raw.length
         cdef const uint8_t *stop
-        if c.tl_scan.find(start, end, ord("&")) == end and (
-            not decoding & c.TL_DECODE_DROP_EMPTY_END_TAGS
-            or c.tl_scan.find(start, end, ord("<")) == end
-        ):
+        if is_plain(raw, decoding):
             return self.codec.string(raw)
         self.scratch.length = 0
         while start < end:

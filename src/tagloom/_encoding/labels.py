@@ -37,8 +37,12 @@ def _by_python_name(label: str) -> webencodings.Encoding | None:
     except (LookupError, ValueError):
         return None
     known = (webencodings.lookup(each) for each in sorted(set(webencodings.LABELS.values())))
-    return webencodings.lookup(name) or next(
-        (encoding for encoding in known if encoding and encoding.codec_info.name == name), None
+    return (
+        webencodings.lookup(name.replace("_", "-"))
+        or webencodings.lookup(name)
+        or next(
+            (encoding for encoding in known if encoding and encoding.codec_info.name == name), None
+        )
     )
 
 

@@ -9,6 +9,7 @@ from tagloom._limits import Limits
 __all__ = ["HTMLParser"]
 
 _REFERENCE = re.compile(rb"&(?:#([0-9]+|[xX][0-9a-fA-F]+)|([a-zA-Z][-.a-zA-Z0-9]*));?")
+_REFERENCE_OR_EMPTY_TAG = re.compile(_REFERENCE.pattern + b"|</>")
 
 
 class HTMLParser:
@@ -116,15 +117,17 @@ class HTMLParser:
             self.__driver = CallbackDriver(self.__scripting, self.__limits)
         return self.__driver
 
-    def _split_references(self, text: bytes) -> Iterator[tuple[int, Callable[[str], None], bytes]]:
+    def _split_references(
+        self, text: bytes, in_markup: bool
+    ) -> Iterator[tuple[int, Callable[[str], None], bytes]]:
         """For the driver: each piece of some text, with its offset and the method that takes it."""
         start = 0
-        for match in _REFERENCE.finditer(text):
+        for match in (_REFERENCE_OR_EMPTY_TAG if in_markup else _REFERENCE).finditer(text):
             if start < match.start():
                 yield start, self.handle_data, text[start : match.start()]
             if match[1]:
                 yield match.start(), self.handle_charref, match[1]
-            else:
+            elif match[2]:
                 yield match.start(), self.handle_entityref, match[2]
             start = match.end()
         if start < len(text):
