@@ -126,6 +126,12 @@ static inline unsigned tl_dom_traits(const tl_dom *dom, tl_name name, tl_namespa
     return (categories & TL_IS_VOID ? TL_NODE_VOID : 0) | (is_raw ? TL_NODE_RAW_TEXT : 0);
 }
 
+/* An element's name in UTF-8. SVG's capitals are restored only where the case was not kept. */
+static inline tl_bytes tl_dom_name(const tl_dom *dom, const tl_node *element) {
+    tl_namespace space = dom->context->syntax.keep_case ? TL_NAMESPACE_HTML : element->space;
+    return tl_name_text(&dom->context->names, element->name, space);
+}
+
 /* Where a node's start tag, or its first delimiter, ends in the source. */
 static inline uint32_t tl_dom_inner_start(const tl_dom *dom, tl_node_id id) {
     const tl_node *node = &dom->nodes[id];

@@ -20,7 +20,7 @@ static bool is_supplied(const tl_node *element) {
 }
 
 static void close_element(const tl_dom *dom, const tl_node *element, tl_buffer *out) {
-    size_t bare_tag = tl_name_text(&dom->context->names, element->name, element->space).length + 3;
+    size_t bare_tag = tl_dom_name(dom, element).length + 3;
     if (is_supplied(element) && out->length >= bare_tag &&
         out->data[out->length - bare_tag] == OPENS && out->data[out->length - 1] == '>')
         out->length -= bare_tag;

@@ -1,5 +1,7 @@
 """A start tag's attributes as a mutable mapping, for whatever holds the tag's bytes."""
 
+cimport cython
+
 from tagloom._core.c cimport tl_attribute, tl_buffer, tl_bytes, tl_context, tl_namespace
 from tagloom._core.source cimport Codec
 
@@ -39,6 +41,7 @@ ctypedef struct Tag:
 
 
 # Subclass it, override `acquire` and `store`, and set `codec` by the time `acquire` returns.
+@cython.no_gc
 cdef class Attributes:
     cdef Codec codec
     cdef dict remembered

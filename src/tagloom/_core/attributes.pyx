@@ -1,6 +1,7 @@
 # cython: auto_pickle=False
 """A start tag's attributes as a mutable mapping. attributes.pxd describes the interface."""
 
+cimport cython
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH
 from libc.stdint cimport uint8_t
 
@@ -79,6 +80,7 @@ cdef str key_for(const Tag *tag, str name):
     return copy_of(key).decode("utf-8", "surrogatepass")
 
 
+@cython.no_gc
 cdef class Attributes:
     """A tag's attributes: a mutable mapping from names to decoded values, in the tag's order.
 

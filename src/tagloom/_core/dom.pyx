@@ -14,8 +14,10 @@ from tagloom._core.attributes cimport (
     Tag,
     check_comment,
     check_raw_text,
+    checked_str,
     escaped_text,
     renamed_tag,
+    taken,
     tl_tag_open,
 )
 from tagloom._core.source cimport (

@@ -171,13 +171,8 @@ cdef int check_raw_children(Tree tree, str name, list ids) except -1:
 
 cdef int open_up(Tree tree, tl_node_id element) except -1:
     cdef tl_buffer tag = EMPTY
-    try:
-        tl_tag_open(tree.dom.context, tl_dom_tag(&tree.dom, element), &tag)
-        if tag.failed:
-            raise MemoryError
-        retag(tree, element, c.tl_buffer_bytes(&tag))
-    finally:
-        c.tl_buffer_free(&tag)
+    tl_tag_open(tree.dom.context, tl_dom_tag(&tree.dom, element), &tag)
+    retag(tree, element, view_of(taken(&tag)))
     tree.dom.nodes[element].flags &= ~TL_NODE_SELF_CLOSED
     tree.dom.nodes[element].flags |= TL_NODE_NEW_END_TAG
     return 0
@@ -219,7 +214,7 @@ cdef int rename(Tree tree, tl_node_id element, name) except -1:
     tree.hold_to_edit()
     try:
         tag = renamed_tag(tree.dom.context, tree.page.codec, tl_dom_tag(&tree.dom, element), name)
-        name = str.__str__(name)
+        name = checked_str(name, "a name")
         atom = tree.atom(name)
         if atom == tree.dom.nodes[element].name:
             return 0
@@ -271,7 +266,7 @@ cdef int set_leaf_text(Tree tree, tl_node_id id, str text) except -1:
 
 cdef tl_node_id create_element(Tree tree, name, tl_namespace space) except 0:
     tag = renamed_tag(tree.dom.context, tree.page.codec, c.tl_bytes_of("<x>"), name)
-    return create_alone(tree, (TL_NODE_ELEMENT, tag, str.__str__(name), space, False))
+    return create_alone(tree, (TL_NODE_ELEMENT, tag, checked_str(name, "a name"), space, False))
 
 
 cdef tl_node_id create_leaf(Tree tree, int kind, text) except 0:

@@ -1,5 +1,10 @@
 # The public classes. Each object names a node of a tree, and keeps that tree alive.
 
+cdef extern from "Python.h":
+    int PyGC_Disable()
+    int PyGC_Enable()
+
+
 cdef extern from "tables.h":
     enum:
         TL_HTML
@@ -10,21 +15,44 @@ cdef tuple KINDS = (
 )
 cdef tuple QUIRKS_MODES = ("no-quirks", "limited-quirks", "quirks")
 
-# Passed by those who go on to give a new object its tree. Python code can make none without it.
-cdef object PERMIT = object()
+# Set for the making of one object, which then gets its tree. So Python code can make none.
+cdef bint is_making_node = False
 
 
 cdef Document document_of(Tree tree):
-    cdef Document document = None
-    if tree.document == NULL:
-        document = Document.__new__(Document, PERMIT)
-    if tree.document == NULL:  # The allocation may have run a finalizer that asked first.
-        document.tree = tree
-        tree.document = <PyObject *>document
-    return <Document>tree.document
+    global is_making_node
+    cdef Document document
+    if tree.document != NULL:
+        return <Document>tree.document
+    cdef bint was_collecting = PyGC_Disable()  # No finalizer may come between these steps.
+    is_making_node = True
+    try:
+        document = Document.__new__(Document)
+    finally:
+        is_making_node = False
+        if was_collecting:
+            PyGC_Enable()
+    document.tree = tree
+    tree.document = <PyObject *>document
+    return document
+
+
+cdef inline Node new_node(int kind):
+    if kind == TL_NODE_ELEMENT:
+        return Element.__new__(Element)
+    if kind == TL_NODE_TEXT:
+        return Text.__new__(Text)
+    if kind == TL_NODE_COMMENT:
+        return Comment.__new__(Comment)
+    if kind == TL_NODE_DOCTYPE:
+        return Doctype.__new__(Doctype)
+    if kind == TL_NODE_CRUFT:
+        return Cruft.__new__(Cruft)
+    return Instruction.__new__(Instruction)
 
 
 cdef Node node_at(Tree tree, tl_node_id id):
+    global is_making_node
     cdef Node node
     if id == TL_DOCUMENT:
         return document_of(tree)
@@ -32,19 +60,11 @@ cdef Node node_at(Tree tree, tl_node_id id):
         tree.reserve_objects()
     if tree.objects[id] != NULL:
         return <Node>tree.objects[id]
-    cdef int kind = tree.dom.nodes[id].kind
-    if kind == TL_NODE_ELEMENT:
-        node = Element.__new__(Element, PERMIT)
-    elif kind == TL_NODE_TEXT:
-        node = Text.__new__(Text, PERMIT)
-    elif kind == TL_NODE_COMMENT:
-        node = Comment.__new__(Comment, PERMIT)
-    elif kind == TL_NODE_DOCTYPE:
-        node = Doctype.__new__(Doctype, PERMIT)
-    elif kind == TL_NODE_CRUFT:
-        node = Cruft.__new__(Cruft, PERMIT)
-    else:
-        node = Instruction.__new__(Instruction, PERMIT)
+    is_making_node = True
+    try:
+        node = new_node(tree.dom.nodes[id].kind)
+    finally:
+        is_making_node = False
     node.tree = tree
     node.id = id
     tree.objects[id] = <PyObject *>node
@@ -73,15 +93,14 @@ cdef str place_of(Node node):
 
 
 @cython.no_gc
-@cython.freelist(64)
 cdef class Node:
     """A part of a document. It keeps the document alive."""
 
     cdef Tree tree
     cdef tl_node_id id
 
-    def __cinit__(self, permit=None):
-        if permit is not PERMIT:
+    def __cinit__(self):
+        if not is_making_node:
             raise TypeError(
                 "nodes cannot be made directly; use tagloom.parse, or a Document's "
                 "create_element, create_text and create_comment"
@@ -168,12 +187,11 @@ cdef class Node:
 
     @text.setter
     def text(self, text):
-        if not isinstance(text, str):
-            raise TypeError(f"text must be a str, not {type(text).__name__}")
+        text = checked_str(text, "text")
         if isinstance(self, Container):
             edit(self, AS_CONTENT, (text,), None)
         else:
-            set_leaf_text(self.tree, self.id, str.__str__(text))
+            set_leaf_text(self.tree, self.id, text)
 
     @property
     def html(self):

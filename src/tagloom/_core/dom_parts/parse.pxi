@@ -8,6 +8,8 @@ cdef dict CONTEXT_PREFIXES = {
     "svg": c.TL_NAMESPACE_SVG,
     "math": c.TL_NAMESPACE_MATHML,
 }
+# Reading a context afresh would take a tenth of a small fragment's parse.
+cdef dict KNOWN_CONTEXTS = {}
 
 
 def parse(
@@ -54,6 +56,8 @@ def parse_fragment(
 cdef tuple fragment_context(context):
     if not isinstance(context, str):
         raise TypeError(f"context must be an element's name, not {type(context).__name__}")
+    if type(context) is str and context in KNOWN_CONTEXTS:
+        return KNOWN_CONTEXTS[context]
     prefix, _, name = str.rpartition(context, " ")
     if not prefix and name.lower() in CONTEXT_PREFIXES:
         prefix = name
@@ -62,6 +66,8 @@ cdef tuple fragment_context(context):
         raise ValueError(
             f"context must be an element's name, such as 'tr' or 'svg path', not {context!r}"
         )
+    if type(context) is str and len(KNOWN_CONTEXTS) < 100:
+        KNOWN_CONTEXTS[context] = name, space
     return name, space
 
 

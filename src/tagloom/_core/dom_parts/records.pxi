@@ -9,9 +9,7 @@ cdef enum:
 
 cdef tuple leaf_record(Tree tree, int kind, text):
     cdef bytes markup
-    if not isinstance(text, str):
-        raise TypeError(f"text must be a str, not {type(text).__name__}")
-    text = str.__str__(text)
+    text = checked_str(text, "text")
     if kind == TL_NODE_TEXT:
         markup = escaped_text(tree.dom.context, text)
         return kind, markup, 0, len(markup), c.TL_DECODE_DATA
@@ -217,6 +215,7 @@ def _restore(version, source, options, parsed_count, changes):
             require(tree.dom.nodes[child].parent == TL_NO_PARENT)
             check_no_cycle(tree, id, {child})
             tl_dom_link(&tree.dom, id, 0, child)
+        require(tree.dom.nodes[id].kind == TL_NODE_ELEMENT or not flags & TL_NODE_UNWRAPPED)
         require(id or not flags & TL_NODE_EDITS & ~TL_NODE_REARRANGED)
         tree.dom.nodes[id].flags |= flags & TL_NODE_EDITS & ~(TL_NODE_RETAGGED | TL_NODE_CREATED)
     tree.is_edited = bool(changes)

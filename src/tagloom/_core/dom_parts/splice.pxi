@@ -52,13 +52,8 @@ cdef object unfaithful(Tree tree, bytes wanted, bytes got):
 
 cdef bytes outline_of(Tree tree, bint structure):
     cdef tl_buffer out = EMPTY
-    try:
-        tl_dom_outline(&tree.dom, structure, SIZE_MAX, &out)
-        if out.failed:
-            raise MemoryError
-        return copy_of(c.tl_buffer_bytes(&out))
-    finally:
-        c.tl_buffer_free(&out)
+    tl_dom_outline(&tree.dom, structure, SIZE_MAX, &out)
+    return taken(&out)
 
 
 @cython.final
@@ -80,7 +75,12 @@ cdef void encode(void *client, tl_bytes utf8, c_bool references, tl_buffer *out)
 
 cdef object spliced(Tree tree, tl_explicitness explicitness):
     cdef Encoder encoder = Encoder.__new__(Encoder)
-    cdef tl_splicing splicing = tl_splicing(explicitness, encode, <void *>encoder, EMPTY, EMPTY)
+    cdef tl_splicing splicing
+    splicing.explicitness = explicitness
+    splicing.encode = encode
+    splicing.client = <void *>encoder
+    splicing.output = EMPTY
+    splicing.copies = EMPTY
     encoder.codec = tree.page.codec
     try:
         tl_dom_splice(&tree.dom, &splicing)

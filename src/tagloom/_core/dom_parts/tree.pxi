@@ -118,9 +118,11 @@ cdef class Tree:
 
     cdef tl_name atom(self, str name) except 0:
         cdef bytes utf8 = utf8_of(name)
-        if not self.dom.context.syntax.keep_case:
-            utf8 = utf8.lower()
-        cdef tl_name atom = c.tl_names_add(&self.dom.context.names, view_of(utf8))
+        cdef bint keeps_case = self.dom.context.syntax.keep_case
+        cdef tl_name atom = c.TL_NO_NAME if keeps_case else c.tl_known_name(view_of(utf8))
+        if atom == c.TL_NO_NAME:
+            utf8 = utf8 if keeps_case else utf8.lower()
+            atom = c.tl_names_add(&self.dom.context.names, view_of(utf8))
         if atom == c.TL_NO_NAME:
             raise MemoryError
         return atom
