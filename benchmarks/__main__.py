@@ -12,6 +12,7 @@ from benchmarks.measure import OURS, Figure, Race, WrongResultError
 # Each is a module here with a list of JOBS.
 AREAS = [
     "tree",
+    "grammar",
     "events",
     "rewriting",
     "links",

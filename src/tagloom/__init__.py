@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from tagloom._core.source import Token
     from tagloom._parser import Parser, tokenize
     from tagloom._reports import ParseError, Repair
-    from tagloom.grammar import Grammar, GrammarError
+    from tagloom.grammar import Grammar, GrammarError, transform
     from tagloom.links import Link, LinkExtractor, extract_links
     from tagloom.rewrite import Rewriter
     from tagloom.select import SelectorError
@@ -53,6 +53,7 @@ __all__ = [
     "parse",
     "parse_fragment",
     "tokenize",
+    "transform",
 ]
 
 # Each of these loads when it is first used.
@@ -69,6 +70,7 @@ _LAZY_MODULES = {
     "Token": "tagloom._core.source",
     "extract_links": "tagloom.links",
     "tokenize": "tagloom._parser",
+    "transform": "tagloom.grammar",
 }
 
 if not TYPE_CHECKING:

@@ -82,7 +82,10 @@ _CANDIDATES = (_A_TAG, _A_LIST)
 _ARTICLES = frozenset({"a", "an", "the", "its", "their"})
 _PLAIN_FORMS = {
     **{verb: f"{verb}s" for verb in ("include", "contain", "tolerate", "exclude", "report")},
-    "consist": "consists", "are": "is", "tags": "tag", "boundaries": "boundary",
+    "consist": "consists",
+    "are": "is",
+    "tags": "tag",
+    "boundaries": "boundary",
     **{token.lower(): token for token in ("PCDATA", "CDATA", "EOF")},
 }
 _PERMISSIONS = {

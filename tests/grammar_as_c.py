@@ -1,0 +1,75 @@
+"""Writes the shipped grammars as C, for programs that run the core without Python.
+
+The file defines `const tl_grammar *shipped_grammar(size_t number, tl_syntax *syntax)`, which gives
+NULL past the last one. The first call for a grammar allocates, and that must not be made to fail.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from tagloom.grammar import Grammar
+from tagloom.grammar._files import SHIPPED
+
+
+def literal(value):
+    if isinstance(value, str):
+        return f"{{(const uint8_t *){json.dumps(value)}, {len(value)}}}"
+    if isinstance(value, int):
+        return f"{value:d}u"
+    return "{" + ", ".join(map(literal, value)) + "}"
+
+
+def case(number, tables):
+    symbols, definitions = range(len(tables.symbols)), range(len(tables.definitions))
+    rankings, candidates = [], []
+    for row in tables.rankings:
+        rankings.append((len(candidates), len(row.starts), row.rule))
+        candidates += row.starts
+    end_ranks = [row.end_ranks.get(d, 0xFFFF) for row in tables.rankings for d in definitions]
+    arrays = {
+        "tl_symbol symbols": tables.symbols,
+        "tl_definition definitions": tables.definitions,
+        "tl_model models": [row[:-1] for row in tables.models],
+        "tl_fit fits": [row.fits.get(s, (0, 0)) for row in tables.models for s in symbols],
+        "tl_ranking rankings": rankings,
+        "uint16_t candidates": candidates,
+        "uint16_t end_ranks": end_ranks,
+    }
+    reporting = sum(bool(rule) << bit for bit, rule in enumerate(tables.reporting_rules))
+    return f"""
+    case {number}: {{
+        {" ".join(f"static {name}[] = {literal(rows)};" for name, rows in arrays.items())}
+        static const tl_bytes names[] = {literal(tables.names)};
+        static const tl_delimiter delimiters[] = {literal(tables.delimiters or [("", "")])};
+        static tl_grammar grammar = {{
+            {len(symbols)}, {len(definitions)}, {", ".join(name.split()[1] for name in arrays)},
+            .reporting_exclusions = {reporting}u,
+            .reporting_rules = {literal(tables.reporting_rules or [0])},
+            .fragment_model = {tables.fragment_model},
+            .chooser_rule = {tables.chooser_rule},
+        }};
+        for (size_t i = grammar.names.highest; i < {len(tables.names)}; i++)
+            tl_grammar_add_name(&grammar, names[i]);
+        syntax->keep_case = {tables.keeps_case:d};
+        syntax->delimiters = delimiters;
+        syntax->delimiter_count = {len(tables.delimiters)};
+        return &grammar;
+    }}"""
+
+
+def write_grammars(path):
+    """Leaves an unchanged file alone, so that it is not compiled again."""
+    tables = (Grammar.load(name)._compilation.tables for name in SHIPPED)
+    text = (
+        '#include "slippers/grammar.h"\n'
+        "const tl_grammar *shipped_grammar(size_t number, tl_syntax *syntax) {\n"
+        f"    switch (number) {{{''.join(case(*pair) for pair in enumerate(tables))}\n    }}\n"
+        "    return NULL;\n}\n"
+    )
+    if not path.exists() or path.read_text() != text:
+        path.write_text(text)
+
+
+if __name__ == "__main__":
+    write_grammars(Path(sys.argv[1]))
