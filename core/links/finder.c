@@ -263,8 +263,8 @@ static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *e
     const element_state *parent = state_of(finder, place.parent);
     element_state *state = state_of(finder, handle);
     if (finder->open_count) {
-        if (tl_stream_at(&finder->stream, handle)->is_template)
-            begin_run(finder, TL_RUN_TEMPLATE_START);
+        if (tl_categories(element->name) & TL_IS_UNRENDERED)
+            begin_run(finder, TL_RUN_HIDDEN_START);
         else if (!parent->is_unrendered && element->name == TL_IMG)
             add_alt(finder, element->tag);
         else if (!parent->is_unrendered && parts_words(element->name))
@@ -295,8 +295,8 @@ static void close_element(tl_sink *sink, tl_handle element, const tl_token *end_
         if (tl_categories(record->name) & TL_IS_FORMATTING)
             finder->last_closed = state->candidate;
     }
-    if (finder->open_count && record->is_template)
-        begin_run(finder, TL_RUN_TEMPLATE_END);
+    if (finder->open_count && tl_categories(record->name) & TL_IS_UNRENDERED)
+        begin_run(finder, TL_RUN_HIDDEN_END);
     else if (finder->open_count && !state->is_unrendered && parts_words(record->name))
         begin_run(finder, TL_RUN_TEXT);
 }

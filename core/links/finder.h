@@ -23,8 +23,9 @@ enum {
 enum {
     TL_RUN_TEXT = 't', /* after a line break, a block's edge or an image */
     TL_RUN_ALT = 'a',
-    TL_RUN_TEMPLATE_START = '(',
-    TL_RUN_TEMPLATE_END = ')',
+    /* Around an element that is not rendered, whose text is there for a candidate within it. */
+    TL_RUN_HIDDEN_START = '(',
+    TL_RUN_HIDDEN_END = ')',
 };
 
 typedef enum tl_link_role {

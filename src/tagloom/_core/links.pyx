@@ -10,6 +10,8 @@ from tagloom._core.c cimport c_bool, tl_buffer, tl_bytes, tl_context, tl_name, t
 from tagloom._core.select cimport Program, tl_program
 from tagloom._core.source cimport Codec, Driver, Engine, attributes_of, copy_of, utf8_of, view_of
 
+from tagloom._core.source import codec_for
+
 
 cdef extern from "links/plain_url.h" nogil:
     ctypedef struct tl_base_url:
@@ -23,8 +25,8 @@ cdef extern from "links/finder.h" nogil:
     enum:
         TL_LONGEST_CONTENT
         TL_RUN_ALT
-        TL_RUN_TEMPLATE_START
-        TL_RUN_TEMPLATE_END
+        TL_RUN_HIDDEN_START
+        TL_RUN_HIDDEN_END
         TL_CANDIDATE_LINK
         TL_CANDIDATE_DIRECTIVE
         TL_CANDIDATE_COMMENT
@@ -78,6 +80,8 @@ cdef enum:
     MOST_TAKEN = 128
 
 LONGEST_CONTENT = TL_LONGEST_CONTENT
+
+cdef Codec UTF8 = codec_for("utf-8")
 
 
 @cython.final
@@ -157,16 +161,17 @@ cdef class Query:
         cdef bytes attribute_name = b"" if attribute in ("*", None) else utf8_of(attribute)
         self.borrowed += [tag_name, attribute_name]
         self.notes.append(note)
-        self.rules[self.query.rule_count] = tl_link_rule(
-            view_of(tag_name), view_of(attribute_name), c.tl_known_name(view_of(tag_name)), role
-        )
+        cdef tl_link_rule *rule = &self.rules[self.query.rule_count]
+        rule.tag = view_of(tag_name)
+        rule.attribute = view_of(attribute_name)
+        rule.atom = c.tl_known_name(rule.tag)
+        rule.role = role
         self.query.rule_count += 1
         return 0
 
 
 @cython.final
 @cython.no_gc
-@cython.internal
 @cython.freelist(128)
 @cython.auto_pickle(False)
 cdef class Candidate:
@@ -180,7 +185,8 @@ cdef class Candidate:
     cdef readonly str note, encoding
 
     def __cinit__(self):
-        self.markup = self.text = b""
+        # One that no finder has filled in is still safe to read.
+        self.markup, self.text, self.codec = b"<a>", b"", UTF8
 
     @property
     def tag(self):
@@ -262,18 +268,18 @@ cdef class Candidate:
     def content(self):
         """Its runs of text, its images' alt texts, and whether that is all of them."""
         cdef list texts = [], alts = []
-        cdef Py_ssize_t templates = 0
+        cdef Py_ssize_t hidden = 0
         first, *runs = self.codec.string(view_of(self.text)).split("\0")
         texts.append(first)
         for run in filter(None, runs):
             kind = ord(run[0])
-            if kind == TL_RUN_TEMPLATE_START:
-                templates += 1
-            elif kind == TL_RUN_TEMPLATE_END and templates:
-                templates -= 1
-                if not templates:
+            if kind == TL_RUN_HIDDEN_START:
+                hidden += 1
+            elif kind == TL_RUN_HIDDEN_END and hidden:
+                hidden -= 1
+                if not hidden:
                     texts[-1] += run[1:]
-            elif not templates:
+            elif not hidden:
                 (alts if kind == TL_RUN_ALT else texts).append(run[1:])
         return texts, alts, self.found.flags & TL_CANDIDATE_CUT == 0
 

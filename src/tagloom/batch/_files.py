@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 from urllib.parse import quote
 
 from tagloom._extras import require
@@ -44,13 +44,17 @@ class InputFile:
     def name(self) -> str:
         return "<stdin>" if self.location == STANDARD_INPUT else self.location
 
-    def open(self) -> contextlib.AbstractContextManager[BinaryIO]:
+    @contextlib.contextmanager
+    def open(self) -> Iterator[BinaryIO]:
         if self.location == STANDARD_INPUT:
-            return contextlib.nullcontext(sys.stdin.buffer)
-        if not is_url(self.location):
-            return open(self.location, "rb")
-        filesystem, path = filesystem_of(self.location)
-        return cast(BinaryIO, filesystem.open(path, "rb"))
+            yield sys.stdin.buffer
+        elif is_url(self.location):
+            filesystem, path = filesystem_of(self.location)
+            with filesystem.open(path, "rb") as file:
+                yield file
+        else:
+            with open(self.location, "rb") as file:
+                yield file
 
 
 def find_files(

@@ -71,8 +71,8 @@ def pages_in(file: InputFile, stream: BinaryIO, on_error: OnError) -> Iterator[P
             pipe, stream = stream, stack.enter_context(tempfile.TemporaryFile())
             stream.write(head)
             shutil.copyfileobj(pipe, stream)
-        for url, body, content_type, name in responses(stream, file.name, on_error):
-            yield Page(url, body, content_type, name)
+        for response in responses(stream, file.name, on_error):
+            yield Page(response.url, response.body(), response.content_type, response.name)
 
 
 def _is_archive(file: InputFile, head: bytes) -> bool:

@@ -1,112 +1,131 @@
 """The documents in a WARC archive. FastWARC reads the records; this gets past damaged ones."""
 
-import contextlib
 import re
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
 from tagloom._extras import require
 from tagloom.batch._codings import CHUNK_SIZE, GZIP_MAGIC, decode
-
-# Its URL, body, content type, and name in messages.
-Response = tuple[str, Iterator[bytes], str | None, str]
+from tagloom.links._values import listed
 
 _LONGEST_HEADERS = 1 << 20
+# A record up to this long is held until the next one's header has shown that its length was right.
+_LONGEST_HELD = 16 << 20
 _GZIP_MEMBER = re.compile(GZIP_MAGIC + b"\x08")
-_PLAIN_RECORD = re.compile(rb"WARC/1\.\d\r\n")
+_RECORD_START = re.compile(rb"WARC/1\.\d\r\n")
+
+
+class _Block:
+    """What is left of a record. Damage ends it early; `skip_rest` then raises the error."""
+
+    def __init__(self, record: Any) -> None:
+        self._reader = record.reader
+        self._left: int = record.content_length
+        self.error: Exception | None = None
+
+    def __iter__(self) -> Iterator[bytes]:
+        while self._left and not self.error:
+            try:
+                chunk = self._reader.read(min(self._left, CHUNK_SIZE))
+            except OSError as error:
+                self.error = error
+                return
+            self._left -= len(chunk)
+            if not chunk:  # FastWARC does not mind if the file ends first.
+                self.error = EOFError("the record is cut short")
+            yield chunk
+
+    def skip_rest(self) -> None:
+        for _ in self:
+            pass
+        if self.error:
+            raise self.error
+
+
+class Response:
+    """A response or resource record."""
+
+    def __init__(self, record: Any, name: str) -> None:
+        headers = record.headers
+        self.url: str = headers.get("WARC-Target-URI", "").strip("<> ")
+        self.name = f"{name} ({self.url})"
+        self._is_truncated = "WARC-Truncated" in headers
+        self._codings: list[str] = []
+        if record.is_http or (self.url.startswith("http") and _kind(record) == "response"):
+            record.is_http = True
+            record.parse_http("none", _LONGEST_HEADERS, quirks_mode=True)
+            headers = record.http_headers
+            for header in ("Content-Encoding", "Transfer-Encoding"):
+                self._codings += listed(",".join(headers.get_multiple(header)).lower())
+        self.content_type: str | None = headers.get("Content-Type")
+        self.block = _Block(record)
+        self.held = b"".join(self.block) if record.content_length <= _LONGEST_HELD else None
+
+    def drop_swallowed_records(self) -> None:
+        """If its length was too great, it holds the start of the records that follow."""
+        if self.held and (match := _RECORD_START.search(self.held)):
+            self.held = self.held[: match.start()]
+
+    def body(self) -> Iterator[bytes]:
+        chunks = iter(self.block if self.held is None else [self.held])
+        for coding in reversed(self._codings):
+            chunks = decode(chunks, coding)
+        try:
+            yield from chunks
+        except (OSError, EOFError):
+            # A coding ends early if the crawler cut the body, or damage that is reported anyway.
+            if not self._is_truncated and not self.block.error:
+                raise
 
 
 def responses(
     stream: BinaryIO, name: str, on_error: Callable[[str, Exception], None]
 ) -> Iterator[Response]:
-    """The response and resource records. A body's own damage is raised when it is read."""
+    """The documents of a seekable archive. A body's own damage is raised when it is read."""
     fastwarc = require("fastwarc.warc", "batch")
     stream.seek(0)
     is_gzipped = stream.read(2) == GZIP_MAGIC or name.lower().endswith(".gz")
     start: int | None = 0
-    is_reported = False
+    is_reported = False  # Places that only look like a record's start are the same damage.
     while start is not None:
-        last, block = start, None
+        position, held = start, list[Response]()
         stream.seek(start)
         try:
-            records = fastwarc.ArchiveIterator(
+            for record in fastwarc.ArchiveIterator(
                 _From(stream, start), parse_http=False, max_header_len=_LONGEST_HEADERS
-            )
-            for record in records:
-                last, block = max(last, start + record.stream_pos), None
-                if "WARC-Type" not in record.headers or "Content-Length" not in record.headers:
+            ):
+                position = max(position, start + record.stream_pos)
+                if not _kind(record) or not record.headers.get("Content-Length", "").isdigit():
                     raise OSError("a record's header is incomplete")
                 is_reported = False
-                response = None
-                if record.headers["WARC-Type"].lower() in ("response", "resource"):
-                    response, block = _response(record, f"{name}, record at byte {last}")
+                if held:
+                    yield held.pop()
+                if _kind(record) not in ("response", "resource"):
+                    _Block(record).skip_rest()
+                    continue
+                response = Response(record, f"{name}, record at byte {position}")
+                if response.held is None:
                     yield response
-                block = block or _Block(record)
-                block.skip_rest()
+                else:
+                    held.append(response)
+                response.block.skip_rest()
             if is_gzipped and not is_reported:
-                _check_ending(stream, last)
-            return
+                _check_ending(stream, position)
+            start = None
         except (OSError, EOFError) as error:
-            if not is_reported and not (block and block.has_told_reader):
-                on_error(f"{name}, at or after byte {last}", error)
+            for response in held:
+                response.drop_swallowed_records()
+                yield response
+            if not is_reported:
+                on_error(f"{name}, at or after byte {position}", error)
             is_reported = True
-        start = _find(stream, last + 1, _GZIP_MEMBER if is_gzipped else _PLAIN_RECORD)
+            start = _find(stream, position + 1, _GZIP_MEMBER if is_gzipped else _RECORD_START)
+        else:
+            yield from held
 
 
-def _response(record: Any, name: str) -> tuple[Response, "_Block"]:
-    headers, codings = record.headers, []
-    url = headers.get("WARC-Target-URI", "").strip("<> ")
-    if record.is_http or (url.startswith("http") and headers["WARC-Type"].lower() == "response"):
-        record.is_http = True
-        record.parse_http("none", _LONGEST_HEADERS, quirks_mode=True)
-        for header in ("Content-Encoding", "Transfer-Encoding"):
-            codings += ",".join(record.http_headers.get_multiple(header)).lower().split(",")
-        content_type = record.http_headers.get("Content-Type")
-    else:
-        content_type = headers.get("Content-Type")
-    block = _Block(record)
-    body = block.chunks()
-    for coding in filter(None, map(str.strip, reversed(codings))):
-        body = decode(body, coding)
-    if "WARC-Truncated" in headers:
-        body = _as_far_as_it_goes(body, block)
-    return (url, body, content_type, f"{name} ({url})"), block
-
-
-def _as_far_as_it_goes(body: Iterator[bytes], block: "_Block") -> Iterator[bytes]:
-    """The crawler cut this body on purpose, so its coding ends early."""
-    with contextlib.suppress(EOFError, OSError):
-        yield from body
-    block.has_told_reader = False
-
-
-class _Block:
-    """What is left of a record. FastWARC does not mind if the file ends before that does."""
-
-    def __init__(self, record: Any) -> None:
-        self._reader = record.reader
-        self._left: int = record.content_length
-        self._is_broken = False
-        self.has_told_reader = False
-
-    def chunks(self) -> Iterator[bytes]:
-        try:
-            while self._left:
-                chunk = self._reader.read(min(self._left, CHUNK_SIZE))
-                self._count(len(chunk))
-                yield chunk
-        except (OSError, EOFError):
-            self._is_broken = self.has_told_reader = True
-            raise
-
-    def skip_rest(self) -> None:
-        while self._left or self._is_broken:
-            self._count(0 if self._is_broken else self._reader.consume(self._left))
-
-    def _count(self, length: int) -> None:
-        if not length:
-            raise EOFError("the record is cut short")
-        self._left -= length
+def _kind(record: Any) -> str:
+    return str(record.headers.get("WARC-Type", "")).lower()
 
 
 class _From:

@@ -63,20 +63,30 @@ class Streamer:
     def candidates(self, finder: Finder, page: PageLinks | None) -> Iterator[list[Candidate]]:
         """Batches of the candidates within the regions. Those in comments replace the comment."""
         regions = Regions(*self._markers) if self._has_regions else None
-        while finder.step():
+        while not finder.has_ended:
+            try:
+                finder.step()
+            except Exception:
+                # What was read before the failure is still good.
+                if page is not None and not finder.settled_at:
+                    self._settle(finder, page)
+                yield from self._ready(finder, regions)
+                raise
             if regions is not None:
                 regions.feed(finder.transcript())
                 if finder.has_ended:
                     regions.close()
-            if page is not None and not finder.settled_at and not self._settle(finder, page):
-                continue
-            while batch := finder.take() if regions is None else finder.take(regions.decided):
-                if self._options.comments:
-                    yield from self._with_comments_opened(batch, regions)
-                else:
-                    yield _within(regions, batch)
-            if regions is not None:
-                regions.forget(min(regions.decided, finder.queued_from))
+            if page is None or finder.settled_at or self._settle(finder, page):
+                yield from self._ready(finder, regions)
+
+    def _ready(self, finder: Finder, regions: Regions | None) -> Iterator[list[Candidate]]:
+        while batch := finder.take() if regions is None else finder.take(regions.decided):
+            if self._options.comments:
+                yield from self._with_comments_opened(batch, regions)
+            else:
+                yield _within(regions, batch)
+        if regions is not None:
+            regions.forget(min(regions.decided, finder.queued_from))
 
     def _settle(self, finder: Finder, page: PageLinks) -> bool:
         """Obeys the early directives. True once nothing further can change the links so far."""

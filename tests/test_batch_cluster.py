@@ -1,0 +1,101 @@
+"""On a real Dask scheduler and two worker processes, all on loopback."""
+
+import json
+import os
+import signal
+
+import distributed
+import pyarrow.parquet
+import pytest
+
+import tagloom
+from archives import SITE, link_urls, record
+from tagloom.batch import map_pages
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        worker_dashboard_address="127.0.0.1:0",
+    ) as cluster:
+        yield cluster.scheduler_address
+
+
+@pytest.fixture
+def crawl(tmp_path):
+    (tmp_path / "crawl").mkdir()
+    for file in "abcd":
+        records = (record(f"{file}{number}", gzip=True) for number in range(3))
+        (tmp_path / "crawl" / f"{file}.warc.gz").write_bytes(b"".join(records))
+    return tmp_path / "crawl"
+
+
+EXPECTED = link_urls(*(f"{file}{number}" for file in "abcd" for number in range(3)))
+
+
+def test_killing_a_worker_loses_and_doubles_nothing(cluster, crawl, tmp_path):
+    killed, output = tmp_path / "killed", tmp_path / "out.jsonl"
+
+    def rows(page):
+        # Enough rows that some are on the disk by the time of the kill.
+        for link in tagloom.extract_links(page.source, page.url):
+            yield from ({"url": link.url, "copy": copy} for copy in range(1500))
+        if page.url == SITE + "b1" and not killed.exists():
+            killed.write_text(str(os.getpid()))
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    summary = map_pages(rows, crawl, output, scheduler=cluster)
+    assert int(killed.read_text()) != os.getpid()
+    assert (summary.files, summary.rows, summary.problems) == (4, 12 * 1500, [])
+    parts = [path for path in output.iterdir() if path.is_file()]
+    found = [json.loads(line) for part in parts for line in part.read_text().splitlines()]
+    assert len(parts) == 4
+    assert sorted((row["url"], row["copy"]) for row in found) == [
+        (url, copy) for url in EXPECTED for copy in range(1500)
+    ]
+
+
+def test_a_rerun_does_only_what_is_missing(cli, cluster, crawl, tmp_path):
+    output = tmp_path / "out.parquet"
+    command = ["links", crawl, "-o", output, "--scheduler", cluster, "--not-select", ".ad"]
+    with (crawl / "d.warc.gz").open("ab") as file:
+        file.write(b"junk")
+    assert cli(*command).returncode == 1
+    lost, *kept = sorted(output.glob("part-*.parquet"))
+    lost.unlink()
+    written = [part.stat().st_mtime_ns for part in kept]
+
+    result = cli(*command)
+    assert b"3 parts already finished; 1 damaged" in result.stderr
+    assert [part.stat().st_mtime_ns for part in kept] == written
+    assert sorted(pyarrow.parquet.read_table(output)["url"].to_pylist()) == EXPECTED
+
+    (crawl / "d.warc.gz").write_bytes(record("mended", gzip=True))
+    assert cli(*command).returncode == 0
+    urls = sorted(pyarrow.parquet.read_table(output)["url"].to_pylist())
+    assert urls == EXPECTED[:9] + link_urls("mended")
+
+    for other in (["--unique"], ["--format", "csv"]):
+        result = cli(*command, *other)
+        assert result.returncode == 1
+        assert b"made with other options" in result.stderr
+
+
+def test_a_folder_of_another_function_or_origin_is_refused(cluster, crawl, tmp_path):
+    def run(function, output):
+        return map_pages(function, crawl, output, scheduler=cluster)
+
+    def urls(page):
+        return [{"url": page.url}]
+
+    assert run(urls, tmp_path / "out").reused == 0
+    assert run(urls, tmp_path / "out").reused == 4
+    with pytest.raises(ValueError, match="other options"):
+        run(lambda page: [], tmp_path / "out")
+    with pytest.raises(ValueError, match="unknown origin"):
+        run(urls, crawl)

@@ -1,0 +1,129 @@
+import functools
+import http.server
+import json
+import re
+import subprocess
+import sys
+import threading
+
+import pytest
+import scrapy.linkextractors
+from scrapy.http import HtmlResponse
+
+from support import pages
+from tagloom.adapters.scrapy import LinkExtractor
+
+SITE = "https://example.com/"
+PAGE = """<base href=/b/><nav><a href=1 rel=nofollow>one</a><a href=1>again</a></nav>
+<main><a href="2?b=1&a=é|#top">two</a><a href=report.pdf>pdf</a><img src=i.png data-x=x>
+<map><area href=//other.test/3></map><a href="javascript:go('4')">four</a><a href=tel:1>t</a></main>"""
+
+
+def response(page=PAGE, encoding="latin-1"):
+    return HtmlResponse(SITE, body=page, encoding=encoding)
+
+
+def from_script(value):
+    match = re.search(r"go\('(.*)'", value)
+    return match and match[1]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {},
+        {"unique": False},
+        {"allow": r"/\d", "deny": [re.compile("2")]},
+        {"allow_domains": "other.test"},
+        {"deny_domains": ["other.test"]},
+        {"deny_extensions": []},
+        {"restrict_css": "main"},
+        {"restrict_css": ["nav a:last-child", "map"]},
+        {"restrict_xpaths": "//main", "restrict_css": "nav"},
+        {"restrict_xpaths": "//a[text()='again']"},
+        {"restrict_text": "^t"},
+        {"tags": ("img", "a"), "attrs": ("src", "href"), "deny_extensions": ()},
+        {"tags": "*", "attrs": "*", "deny_tags": "base", "deny_attrs": ["rel"]},
+        {"canonicalize": True},
+        {"process_value": from_script},
+    ],
+    ids=lambda arguments: "-".join(arguments),
+)
+def test_scrapys_arguments_mean_the_same(arguments):
+    expected = scrapy.linkextractors.LinkExtractor(**arguments).extract_links(response())
+    assert expected
+    assert LinkExtractor(**arguments).extract_links(response()) == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ({"not_select": "main", "ignore_nofollow": False}, ["again"]),
+        ({"between": [("<nav>", "</nav>")], "restrict_xpaths": "//a"}, ["one"]),
+        ({"tags": ["img.data-x", "a"], "select": "main"}, ["two", ""]),
+    ],
+)
+def test_our_arguments(arguments, expected):
+    assert [link.text for link in LinkExtractor(**arguments).extract_links(response())] == expected
+
+
+def test_real_pages_have_the_links_that_scrapy_finds():
+    def urls(extractor, page):
+        # Scrapy drops an empty query or fragment, and takes a blank href for the page itself.
+        links = extractor.extract_links(HtmlResponse(SITE, body=page))
+        return {link.url.rstrip("?#/") for link in links} - {SITE.rstrip("/")}
+
+    ours, theirs = LinkExtractor(), scrapy.linkextractors.LinkExtractor()
+    shared = differing = 0
+    for page in pages("news").values():
+        found, expected = urls(ours, page), urls(theirs, page)
+        shared += len(found & expected)
+        differing += len(found ^ expected)
+    assert differing < shared / 200
+
+
+SPIDER = """
+import sys
+from scrapy.crawler import CrawlerProcess
+from scrapy.spiders import CrawlSpider, Rule
+from tagloom.adapters.scrapy import LinkExtractor, add_link_data
+
+class Site(CrawlSpider):
+    name = "site"
+    start_urls = [sys.argv[1]]
+    extractor = LinkExtractor(deny="private", not_select=".ad")
+    rules = [Rule(extractor, callback="page", follow=True, process_request=add_link_data)]
+
+    def page(self, response):
+        yield {"url": response.url, "from": response.meta["referrer"], **response.meta["link"]}
+
+settings = {"FEEDS": {sys.argv[2]: {"format": "json"}}, "TELNETCONSOLE_ENABLED": False}
+process = CrawlerProcess(settings | {"HTTPPROXY_ENABLED": False, "REMOTE_CONTROL_ENABLED": False})
+process.crawl(Site)
+process.start()
+"""
+
+
+def test_a_real_crawl(tmp_path):
+    site = {
+        "index.html": "<a href=a.html id=first>A<br>page</a><p class=ad><a href=ad.html>ad</a>",
+        "a.html": "<a href=b.html><img alt=B></a><a href=private.html>x</a><base href=/deep/>",
+        "deep/b.html": "the end",
+        "ad.html": "",
+        "deep/private.html": "",
+    }
+    (tmp_path / "deep").mkdir()
+    for name, html in site.items():
+        (tmp_path / name).write_text(html)
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        root = f"http://127.0.0.1:{server.server_port}/"
+        command = [sys.executable, "-c", SPIDER, root, tmp_path / "items.json"]
+        subprocess.run(command, check=True, timeout=120)
+        server.shutdown()
+    items = json.loads((tmp_path / "items.json").read_text())
+    assert [(item["url"], item["from"], item["text"], item["attrs"]) for item in items] == [
+        (root + "a.html", root, "A page", {"id": "first"}),
+        (root + "deep/b.html", root + "a.html", "B", {}),
+    ]
