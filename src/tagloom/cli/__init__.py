@@ -17,6 +17,10 @@ from tagloom.cli._console import FAILURE, INPUT_ERRORS, UsageError, describe, re
 COMMANDS = {
     "tree": "show the tree of a page",
     "select": "print what a CSS selector matches",
+    "check": "report faults in markup, and fix those that are safe to fix",
+    "fmt": "indent a page without changing its rendered text",
+    "score": "measure how complex a page's markup is",
+    "explain": "write a report that shows each repair and its rule",
     "tokens": "print a page's tokens as JSON Lines",
     "links": "list the links of pages and WARC archives",
 }

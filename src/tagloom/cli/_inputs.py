@@ -15,6 +15,7 @@ from typing import BinaryIO, cast
 from tagloom.cli._console import FAILURE, INPUT_ERRORS, SUCCESS, UsageError, describe, report
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+_DIALECT_SUFFIXES = {"jinja": (".jinja", ".jinja2", ".j2", ".liquid"), "components": (".vue",)}
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,11 @@ def add_paths(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="a page, a gzipped page, a folder of them, or - for standard input (the default)",
     )
+
+
+def suffixes_for(grammar: str | None) -> tuple[str, ...]:
+    """The files that a folder is searched for, under the --grammar of that name."""
+    return PAGE_SUFFIXES + _DIALECT_SUFFIXES.get(grammar or "", ())
 
 
 class Inputs:

@@ -11,7 +11,7 @@ import re
 
 import tagloom
 from tagloom.cli._console import UsageError
-from tagloom.cli._inputs import Input, Inputs, add_paths
+from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
 from tagloom.cli._options import add_parsing_options, parsing_options
 
 
@@ -53,4 +53,4 @@ def run(args: argparse.Namespace) -> int:
             elif value is not None:
                 print(value)
 
-    return Inputs(args.paths).process(show)
+    return Inputs(args.paths, suffixes_for(args.grammar)).process(show)

@@ -19,7 +19,7 @@ import tagloom
 from tagloom import Doctype, Document, Element, Instruction, Node
 from tagloom._vocabulary import VOID
 from tagloom.cli._console import in_colour, paint, printable
-from tagloom.cli._inputs import Input, Inputs, add_paths
+from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
 from tagloom.cli._options import add_parsing_options, parsing_options
 from tagloom.tools._walk import DEEPEST_INDENT, walk
 
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = parsing_options(args)
-    inputs = Inputs(args.paths)
+    inputs = Inputs(args.paths, suffixes_for(args.grammar))
     void = options["grammar"].void_elements if options["grammar"] else VOID
 
     def show(source: Input) -> None:

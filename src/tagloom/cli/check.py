@@ -1,0 +1,128 @@
+"""Report unclosed, misnested, stray and misplaced tags, missing quotes and other faults.
+
+--fix writes missing end tags and drops stray ones, and touches nothing else. It never changes
+the tree that a browser builds; what cannot be fixed so is left, and reported.
+
+examples:
+  tagloom check site/
+  tagloom check --grammar jinja --ignore misplaced-start-tag templates/
+  tagloom check --diff page.html
+"""
+
+import argparse
+import json
+import re
+import sys
+import unicodedata
+from collections import Counter
+
+from tagloom import ParseError
+from tagloom._error_codes import ERROR_CODES
+from tagloom.cli._console import FAILURE, UsageError, in_colour, paint, printable
+from tagloom.cli._diff import unified_diff
+from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
+from tagloom.cli._options import add_parsing_options, parsing_options
+from tagloom.tools._text import decode
+from tagloom.tools.check import findings, parse_for_checking
+from tagloom.tools.fix import fix
+
+# Characters of a long source line that are shown on each side of a fault.
+_CONTEXT = 50
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_paths(parser)
+    parser.add_argument("--json", action="store_true", help="print a line of JSON for each finding")
+    parser.add_argument(
+        "--ignore",
+        action="extend",
+        default=[],
+        type=_codes,
+        metavar="CODE[,CODE]",
+        help="neither report nor fix findings with these codes",
+    )
+    parser.add_argument(
+        "--fix", action="store_true", help="fix files in place, or standard input to the output"
+    )
+    parser.add_argument("--diff", action="store_true", help="show the fixes, and change no file")
+    add_parsing_options(parser, grammar="html")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.json and args.diff:
+        raise UsageError("--diff cannot be printed as JSON")
+    options = parsing_options(args)
+    totals: Counter[str] = Counter()
+
+    def check(source: Input) -> None:
+        page = source.read()
+        fixed = fix(page, options, args.ignore) if args.fix or args.diff else page
+        # Where the output is a diff or a page, the findings are only messages.
+        output = sys.stderr if args.diff or (args.fix and source.path is None) else sys.stdout
+        if args.diff:
+            sys.stdout.buffer.write(unified_diff(source.name, page, fixed))
+            sys.stdout.flush()
+        elif args.fix and source.path is None:
+            sys.stdout.buffer.write(fixed)
+        elif fixed != page:
+            source.replace(fixed)
+        totals["to fix" if args.diff else "fixed"] += fixed != page
+
+        current = page if args.diff else fixed
+        document = parse_for_checking(current, options)
+        faults = findings(document, args.ignore)
+        totals["findings"] += len(faults)
+        shows_source = faults and output.isatty() and not args.json
+        lines = re.split("\r\n?|\n", decode(current, document.encoding)) if shows_source else []
+        colour = in_colour(output)
+        for fault in faults:
+            line = (
+                _as_json(source.name, fault) if args.json else _as_text(source.name, fault, colour)
+            )
+            print(line, file=output)
+            if lines:
+                print(_excerpt(lines[fault.line - 1], fault.column, colour), file=output)
+
+    inputs = Inputs(args.paths, suffixes_for(args.grammar))
+    status = inputs.process(check)
+    if sys.stderr.isatty() or totals["fixed"]:
+        changes = "".join(f", {totals[key]} {key}" for key in ("fixed", "to fix") if totals[key])
+        files, found = _counted(len(inputs), "file"), _counted(totals["findings"], "finding")
+        print(f"{files} checked{changes}: {found}", file=sys.stderr)
+    return FAILURE if totals["findings"] else status
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _codes(text: str) -> list[str]:
+    codes = text.lower().replace(",", " ").split()
+    for code in codes:
+        if code not in ERROR_CODES:
+            raise argparse.ArgumentTypeError(
+                f"there is no code {code!r}; a finding ends with its code, in brackets"
+            )
+    return codes
+
+
+def _as_text(name: str, fault: ParseError, colour: bool) -> str:
+    place = paint(f"{printable(name)}:{fault.line}:{fault.column}:", "bold", colour)
+    return f"{place} {printable(fault.message)} {paint(f'[{fault.code}]', 'dim', colour)}"
+
+
+def _as_json(name: str, fault: ParseError) -> str:
+    fields = {key: getattr(fault, key) for key in ("line", "column", "code", "message")}
+    return json.dumps({"file": name, **fields})
+
+
+def _excerpt(line: str, column: int, colour: bool) -> str:
+    """The source line, and a caret under the column."""
+    index = column - 1
+    before, after = line[max(0, index - _CONTEXT) : index].lstrip(), line[index : index + _CONTEXT]
+    width = sum(
+        (not unicodedata.combining(character)) + (unicodedata.east_asian_width(character) in "WF")
+        for character in before
+    )
+    shown = printable(before + after).replace("\t", " ")
+    return f"    {shown}\n    {' ' * width}{paint('^', 'red', colour)}"

@@ -1,0 +1,51 @@
+"""Write a report on one page: its source beside its tree, with the rule behind each repair.
+
+The report is one HTML file that needs nothing else. The page's own markup is only text in it.
+
+examples:
+  tagloom explain page.html -o report.html
+  tagloom explain --grammar email newsletter.html -o report.html
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from tagloom.cli._console import UsageError
+from tagloom.cli._inputs import Input, Inputs
+from tagloom.cli._options import add_parsing_options, parsing_options
+from tagloom.tools._text import parse_decoded
+from tagloom.tools.explain import explain
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "page", nargs="?", metavar="PAGE", help="a page, gzipped or not (default: standard input)"
+    )
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="where to write (default: the output)"
+    )
+    add_parsing_options(parser, grammar="html")
+
+
+def run(args: argparse.Namespace) -> int:
+    options = parsing_options(args)
+    inputs = Inputs([] if args.page is None else [args.page])
+    if len(inputs) != 1:
+        raise UsageError(f"a report is about one page, but {args.page} has {len(inputs)}")
+
+    def write_report(source: Input) -> None:
+        if (
+            source.path
+            and args.output
+            and args.output.exists()
+            and args.output.samefile(source.path)
+        ):
+            raise UsageError("the report would overwrite the page; give -o another name")
+        report = explain(source.name, *parse_decoded(source.read(), options), options["grammar"])
+        if args.output is None:
+            sys.stdout.write(report)
+        else:
+            args.output.write_text(report, encoding="utf-8", errors="replace")
+
+    return inputs.process(write_report)

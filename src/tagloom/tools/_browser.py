@@ -1,0 +1,65 @@
+"""What a browser makes of a page that a grammar has read, so that a tool can keep it so."""
+
+from typing import Any
+
+import tagloom
+from tagloom import Document, Element, Instruction, Node
+
+SKELETON = ("html", "head", "body")
+
+
+def parse_as_browser(page: bytes, options: dict[str, Any]) -> Document:
+    options = options | {"grammar": None, "recover_quotes": False}
+    return tagloom.parse(page, **options)
+
+
+class Browser:
+    """Predicts which tags can be written or dropped. It is seldom wrong, and saves most of the
+    parses that would otherwise be needed to find out. Elements go by their start offsets."""
+
+    def __init__(self, document: Document) -> None:
+        self._ends: set[tuple[int | None, int]] = set()
+        self._reopened: set[int | None] = set()
+        self._ignored: set[tuple[int, int]] = set()
+        self._starts: set[tuple[str | None, int]] = set()
+        for repair in document.repairs:
+            start = repair.opened.offset if repair.opened else None
+            if repair.kind == "virtual_end":
+                self._ends.add((start, repair.span[0]))
+            elif repair.kind == "virtual_start":
+                self._starts.add((repair.element, repair.span[0]))
+            elif repair.kind == "reopened":
+                self._reopened.add(start)
+            elif repair.kind == "cruft":
+                self._ignored.add(repair.span)
+
+    def ignores(self, span: tuple[int, int]) -> bool:
+        return span in self._ignored
+
+    def ends_for_good(self, start: int, end: int) -> bool:
+        """Whether it too closes this element there, and never opens it again."""
+        return (start, end) in self._ends and not self.reopens(start)
+
+    def starts(self, name: str, offset: int) -> bool:
+        """Whether it too supplies this start tag there. It always does those of the skeleton."""
+        return name in SKELETON or (name, offset) in self._starts
+
+    def reopens(self, start: int) -> bool:
+        return start in self._reopened
+
+
+def is_statement(node: Node) -> bool:
+    """Whether it is a template's {% if %} or the like. The branches may each open or close the
+    same element, so that tags beside it can look unbalanced when they are not."""
+    return isinstance(node, Instruction) and node.target is None and not node.html.startswith("{{")
+
+
+def holders_of_statements(document: Document) -> set[Node | None]:
+    return {node.parent for node in document.descendants() if is_statement(node)}
+
+
+def end_tag_for(element: Element) -> str:
+    """In capitals if the start tag is."""
+    tag = element.start_tag
+    name = bytes(tag)[1 : len(element.tag) + 1] if tag else b""
+    return f"</{element.tag.upper() if name == element.tag.upper().encode() else element.tag}>"

@@ -1,0 +1,153 @@
+"""Where white space can be added or changed without changing the text that a browser renders."""
+
+import bisect
+import re
+from collections.abc import Iterator
+
+import tagloom
+from tagloom import Document, Element, Node, SelectorError
+from tagloom._vocabulary import (
+    BLOCKS,
+    ESCAPABLE_RAW_TEXT,
+    PREFORMATTED,
+    RAW_TEXT,
+    TABLE_PARTS,
+    UNRENDERED,
+)
+from tagloom.tools._browser import SKELETON
+
+WHITE_SPACE = b" \t\n\r"
+
+# White space means something in these, or they make blocks inline. <text> is SVG's.
+VERBATIM = PREFORMATTED | RAW_TEXT | ESCAPABLE_RAW_TEXT | {"math", "ruby", "text"}
+STRUCTURAL = BLOCKS | TABLE_PARTS | {"frame", "frameset", "head"}
+INVISIBLE = UNRENDERED - {"iframe"} | {"base", "link", "meta"}
+
+_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+_KEEPS_SPACE = re.compile(
+    r"white-space(?:-collapse)?\s*:\s*+(?!normal|nowrap|collapse|inherit)", re.I
+)
+_LEAVES_FLOW = re.compile(
+    r"(?<![\w-])(?:display\s*:\s*+(?!block|flex|grid|list-item|flow-root|table)"
+    r"|float\s*:\s*+(?!none)|position\s*:\s*(?:absolute|fixed))",
+    re.I,
+)
+
+
+class Spacing:
+    """Judges by the browser's tree, by default styles, and by the CSS that the page holds."""
+
+    def __init__(self, page: bytes, document: Document) -> None:
+        self.end_of_content = _end_of_content(page, document.encoding)
+        self._keeping_space: set[Element] = set()
+        self._restyled = set(document.select("[hidden], [popover], dialog"))
+        self._read_styles(document)
+
+        # The offsets of the tags beside which a line ends anyway.
+        self.line_ends: set[int] = set()
+        fixed = []
+        last = self.end_of_content
+        for node in document.descendants():
+            if isinstance(node, Element):
+                if node.tag in VERBATIM or node in self._keeping_space:
+                    start, end = contents_of(node)
+                    # What is open at </body> also takes the white space after it.
+                    stays_open = not node.end_tag or node.tag in SKELETON
+                    fixed.append((start, len(page) if stays_open and end >= last else end))
+                if node.tag == "table" and (fostered := _fostered_before(node)):
+                    # White space at any of these tags would land amid the fostered text.
+                    fixed.append((node.span[0], fostered))
+                elif self._is_block(node):
+                    self.line_ends.update(_edges(node, last))
+        self._starts, self._ends = _merged(fixed)
+
+    def is_fixed(self, start: int, end: int) -> bool:
+        """Whether this stretch touches one whose white space must stay as it is."""
+        index = bisect.bisect_right(self._starts, end) - 1
+        return index >= 0 and self._ends[index] >= start
+
+    def _is_block(self, element: Element) -> bool:
+        parent = element.parent
+        if isinstance(parent, Element) and parent.tag == "head":
+            return True
+        is_structural = element.tag in STRUCTURAL and element.namespace == "html"
+        return is_structural and (element.tag in SKELETON or element not in self._restyled)
+
+    def _read_styles(self, document: Document) -> None:
+        for element in document.select("[style]"):
+            for group in self._groups_for(element.attrs["style"]):
+                group.add(element)
+        for selector, declarations in _style_rules(document):
+            for group in self._groups_for(declarations):
+                try:
+                    group.update(document.select(selector))
+                except SelectorError:
+                    continue  # Such as ::before, which is no element.
+
+    def _groups_for(self, declarations: str) -> Iterator[set[Element]]:
+        if _KEEPS_SPACE.search(declarations):
+            yield self._keeping_space
+        if _LEAVES_FLOW.search(declarations):
+            yield self._restyled
+
+
+def contents_of(element: Element) -> tuple[int, int]:
+    start, end = element.span
+    start_tag, end_tag = element.start_tag, element.end_tag
+    return start_tag.span[1] if start_tag else start, end_tag.span[0] if end_tag else end
+
+
+def _end_of_content(page: bytes, encoding: str) -> int:
+    """Where nothing follows but white space, comments, and end tags that make no element."""
+    end = 0
+    for token in tagloom.tokenize(page, encoding=encoding):
+        is_blank = token.kind == "text" and not bytes(token).strip(WHITE_SPACE)
+        is_idle = token.kind == "end_tag" and token.name not in ("p", "br")
+        if not (is_blank or is_idle or token.kind == "comment"):
+            end = token.span[1]
+    return end
+
+
+def _style_rules(document: Document) -> set[tuple[str, str]]:
+    """Each selector with its declarations. Conditions such as @media are taken to hold."""
+    rules: set[tuple[str, str]] = set()
+    for style in document.select("style"):
+        for rule in _CSS_COMMENT.sub("", style.text).split("}"):
+            before, _, declarations = rule.rpartition("{")
+            selectors = re.split("[{;]", before)[-1]
+            # One selector that we refuse must not take the rest of its list with it.
+            parts = re.findall(r"(?:[^,()]|\((?:[^()]|\([^()]*+\))*+\))++", selectors)
+            rules.update((part.strip(), declarations) for part in parts)
+    return rules
+
+
+def _fostered_before(table: Element) -> int:
+    """Where the content that was moved out of a table ends in the source, or 0."""
+    node: Node | None = table.previous
+    return node.span[1] if node is not None and node.span[1] > table.span[0] else 0
+
+
+def _edges(block: Element, end_of_content: int) -> Iterator[int]:
+    if block.start_tag:
+        yield block.start_tag.span[0]
+    if block.end_tag:
+        offset = block.end_tag.span[0]
+        # These end tags can leave elements open, and then the text runs on.
+        if block.tag in ("body", "html"):
+            runs_on = offset < end_of_content
+        else:
+            runs_on = block.tag == "form" and any(c.span[1] > offset for c in block.children)
+        if not runs_on:
+            yield offset
+
+
+def _merged(spans: list[tuple[int, int]]) -> tuple[list[int], list[int]]:
+    starts: list[int] = []
+    ends: list[int] = []
+    for start, end in sorted(spans):
+        if ends and start <= ends[-1]:
+            ends[-1] = max(ends[-1], end)
+        else:
+            starts.append(start)
+            ends.append(end)
+    return starts, ends
