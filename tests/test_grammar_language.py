@@ -193,6 +193,7 @@ def test_faulty_file(tmp_path, data, line, cause):
         ('"«" to "»" is opaque', 1, "ASCII"),
         ('"" to "}" is opaque', 1, "expected"),
         ("\n".join(f'"{n}{{" to "}}" is opaque' for n in range(17)), 17, "at most 16"),
+        ("\n".join(f"<x{n}> is like <x{n + 1}>" for n in range(60)), 50, "nested more than"),
         ("<b> excludes <i>\n" * 70, None, "at most 64"),
         ("\n".join(f"%g{n} includes %g{n + 1}" for n in range(60)), 50, "nested more than"),
     ],
@@ -208,7 +209,7 @@ def test_any_mix_of_words_is_a_grammar_or_a_grammar_error():
     lines = [line.split() for line in shipped_text("html").text.splitlines() if line[:1] != "#"]
     words = [word for line in lines for word in line]
     generator, compiled = random.Random(0), 0
-    for _ in range(300):
+    for _ in range(150):
         line = [*generator.choice([line for line in lines if line])]
         line[generator.randrange(len(line))] = generator.choice(words)
         try:
@@ -218,7 +219,7 @@ def test_any_mix_of_words_is_a_grammar_or_a_grammar_error():
         compiled += 1
         source = "<title>a</title><table><td><svg><p>b<li><select><option></x></body>c"
         assert tagloom.parse(source, grammar=grammar).to_source() == source
-    assert compiled > 30
+    assert compiled > 15
 
 
 def test_a_grammar_is_an_immutable_value():

@@ -71,11 +71,11 @@ static inline void push(tl_slippers *builder, uint16_t symbol, tl_fit fit, tl_el
     frame->is_virtual = !element->tag;
     frame->is_tolerated = fit.tolerated_by;
     frame->added_name = added_name;
-    if (builder->reports) {
-        tl_position at = tl_tokenizer_locate(builder->tokenizer, cause->offset);
-        frame->offset = at.offset, frame->line = at.line, frame->column = at.column;
-    }
-    if (symbol == TL_SYMBOL_UNKNOWN && !tl_allocated(builder, note_unknown_name(builder, frame)))
+    if (builder->reports)
+        tl_note_opening(builder, cause);
+    if (symbol == TL_SYMBOL_UNKNOWN)
+        tl_allocated(builder, note_unknown_name(builder, frame));
+    if (tl_has_failed(builder))
         return;
 
     element->offset = cause->offset;

@@ -17,11 +17,15 @@ typedef struct tl_frame {
     tl_situation situation;
     tl_handle handle;
     uint64_t stamp; /* the clock when its situation last changed; these rise with depth */
-    uint64_t offset, line, column; /* only kept for a reporter */
     tl_name name;
     uint32_t namesake_depth; /* for an unknown name: where it is next open, further out */
     bool is_virtual, is_tolerated, added_name;
 } tl_frame;
+
+/* Where an open element starts. Only a reporter needs this, so it is kept apart from the frame. */
+typedef struct tl_opening {
+    uint64_t offset, line, column;
+} tl_opening;
 
 /* A token as the grammar sees it. */
 typedef struct tl_offer {
@@ -90,6 +94,8 @@ typedef struct tl_slippers {
     uint64_t wasted_choices; /* inventions in the chooser's failed chains */
 
     bool reports;
+    tl_opening *openings; /* by depth */
+    size_t opening_capacity;
     uint64_t *late_end_tags; /* by symbol: 1 + the stamp of the element that expects one */
 } tl_slippers;
 
@@ -181,7 +187,8 @@ void tl_close_current(tl_slippers *builder, const tl_token *end_tag, uint64_t of
 /* Has the tokenizer read what follows as a definition's content. Returns whether that is raw. */
 bool tl_begin_content(tl_slippers *builder, uint16_t definition, tl_bytes name);
 
-/* findings.c: each concerns the current element, and does nothing without a reporter. */
+/* findings.c: each concerns the current element. Without a reporter, reports do nothing. */
+void tl_note_opening(tl_slippers *builder, const tl_token *cause);
 void tl_report_error(tl_slippers *builder, enum tl_error_code code, const tl_token *token,
                      uint16_t rule);
 void tl_report_repair(tl_slippers *builder, tl_repair_kind kind, const tl_token *token,

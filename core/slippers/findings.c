@@ -1,20 +1,28 @@
 /* Telling the reporter. Every invention is a repair; only those the grammar blames are errors. */
 #include "slippers/engine.h"
 
+void tl_note_opening(tl_slippers *builder, const tl_token *cause) {
+    size_t depth = builder->depth;
+    tl_position at = tl_tokenizer_locate(builder->tokenizer, cause->offset);
+    if (tl_allocated(builder, TL_RESERVE(builder->openings, builder->opening_capacity, depth + 1)))
+        builder->openings[depth] = (tl_opening){at.offset, at.line, at.column};
+}
+
 static void report(tl_slippers *builder, void (*callback)(void *, const tl_report *), int code,
                    const tl_token *token, uint16_t rule) {
     if (!callback || !builder->reports || tl_has_failed(builder))
         return;
     const tl_frame *frame = tl_current_frame(builder);
+    tl_opening opening = builder->depth ? builder->openings[builder->depth] : (tl_opening){0};
     tl_report report = {
         .code = code,
         .at = tl_tokenizer_locate(builder->tokenizer, token->offset),
         .token = token,
         .element = frame->name,
         .space = tl_definition_of(builder, frame)->space,
-        .opened_offset = frame->offset,
-        .opened_line = frame->line,
-        .opened_column = frame->column,
+        .opened_offset = opening.offset,
+        .opened_line = opening.line,
+        .opened_column = opening.column,
         .rule = rule,
     };
     callback(builder->context->reporter.client, &report);

@@ -153,6 +153,7 @@ static void free_builder(tl_builder *base) {
     tl_free(builder->chain);
     tl_free(builder->suspended);
     tl_free(builder->candidates);
+    tl_free(builder->openings);
     tl_free(builder->late_end_tags);
     tl_free(builder);
 }

@@ -87,6 +87,8 @@ class Lexicon:
             model, sentence = self._likes[line[-1]]
             if model in line:
                 raise fault(sentence.rule, f"{model} is like itself")
+            if len(line) == _DEEPEST_NAMING:
+                raise fault(sentence.rule, f"'like' is nested more than {_DEEPEST_NAMING} deep")
             line.append(model)
         return line
 
