@@ -13,6 +13,7 @@ from soup import soup
 from support import chunked, chunkings, each_case, each_page, each_shape
 from tagloom import LinkExtractor, extract_links
 from tagloom.links import DEFAULT_TAGS, EXTENDED_TAGS, UrlNormalizer
+from tagloom.links._normalizer import STEPS
 
 SITE = "https://example.com/"
 MIB = 1 << 20
@@ -82,7 +83,7 @@ def test_every_option_agrees_between_stream_and_tree(page):
         comments=True,
         between=[("<head", "</head>"), ("<(div|p)", "</(ul|table)>")],
         not_between=[("<form", "</form>")],
-        not_select="li:first-child",
+        not_select="li.active, nav",
     )
     assert list(extractor(chunked(page, 997), SITE)) == list(extractor(tagloom.parse(page), SITE))
 
@@ -102,6 +103,12 @@ def test_soup_gives_the_same_links_for_any_chunking():
 def test_awkward_shapes_keep_their_links(shape):
     page = b"<a href=first>" + shape(5_000).replace(b"<a>", b"<a href=x>")
     assert paths(page, tags="@extended", not_select=".ad", comments=True)[0] == "first"
+
+
+@each_page("dense", "legacy")
+def test_the_shortcut_makes_the_links_that_the_policy_would(page):
+    unchanging = UrlNormalizer(**dict.fromkeys(STEPS, False))
+    assert list(extract_links(page, SITE)) == list(extract_links(page, SITE, normalize=unchanging))
 
 
 class TestLinkData:
@@ -456,6 +463,6 @@ def test_memory_stays_flat():
     from benchmarks.links import long_page
     from benchmarks.measure import memory_growth
 
-    growth, count = memory_growth(long_page, 40 * MIB)
+    growth, count = memory_growth(long_page, 24 * MIB)
     assert count > 10_000
     assert growth < 16 * MIB

@@ -164,6 +164,10 @@ static bool enqueue(tl_finder *finder, tl_candidate candidate, tl_bytes markup) 
         tl_fail(finder->stream.context, TL_OUT_OF_MEMORY);
         return false;
     }
+    if (markup.length > UINT32_MAX) {
+        tl_fail(finder->stream.context, TL_TOO_MUCH_HELD_BACK);
+        return false;
+    }
     if (finder->query->wants_data) {
         tl_position at = tl_tokenizer_locate(finder->tokenizer, candidate.offset);
         candidate.line = at.line;
@@ -172,7 +176,7 @@ static bool enqueue(tl_finder *finder, tl_candidate candidate, tl_bytes markup) 
     candidate.source_start = finder->source_start;
     candidate.source_end = finder->source_end;
     candidate.markup_start = tape_end(&finder->markup);
-    candidate.markup_length = markup.length;
+    candidate.markup_length = (uint32_t)markup.length;
     candidate.text_start = tape_end(&finder->text);
     candidate.text_floor = finder->text_floor;
     tl_buffer_append(&finder->markup.kept, markup);
@@ -196,6 +200,37 @@ static bool may_be_named(const tl_link_query *query, tl_name name) {
     return query->names[name < TL_KNOWN_NAMES ? name : TL_NO_NAME];
 }
 
+static bool is_named(tl_finder *finder, tl_bytes raw, tl_bytes name) {
+    const tl_context *context = finder->stream.context;
+    if (TL_UNLIKELY(context->encoding.family != TL_UTF8))
+        raw = tl_decoded_name(context, raw, &finder->scratch);
+    return tl_equal_ignoring_case(raw, name);
+}
+
+/* Notes where the rule's attribute is, and in the same pass the rel. False if the former is absent.
+ */
+static bool find_values(tl_finder *finder, tl_bytes tag, tl_bytes name, tl_candidate *candidate) {
+    const tl_context *context = finder->stream.context;
+    tl_attribute_reader reader;
+    tl_attribute attribute;
+    bool has_value = false;
+    tl_attributes_begin(&reader, context, tag);
+    while (tl_attributes_next(&reader, &attribute)) {
+        uint32_t start = (uint32_t)(attribute.value.data - tag.data);
+        uint32_t end = start + (uint32_t)attribute.value.length;
+        if (!has_value && is_named(finder, attribute.name, name)) {
+            has_value = true;
+            candidate->value_start = start;
+            candidate->value_end = end;
+        }
+        if (!candidate->rel_end && tl_equal_ignoring_case(attribute.name, TL_LITERAL("rel"))) {
+            candidate->rel_start = start;
+            candidate->rel_end = end;
+        }
+    }
+    return has_value;
+}
+
 /* Queues the element if a rule fits it. */
 static void consider(tl_finder *finder, tl_handle handle, const tl_element *element) {
     const tl_context *context = finder->stream.context;
@@ -208,18 +243,14 @@ static void consider(tl_finder *finder, tl_handle handle, const tl_element *elem
     for (size_t i = 0; i < finder->query->rule_count; i++) {
         const tl_link_rule *rule = &finder->query->rules[i];
         bool directs = rule->role == TL_ROLE_DIRECTIVE;
-        tl_attribute attribute = {.value = {tag.data, 0}};
         if (!names_element(context, rule, element->name) ||
             !(directs ? may_direct : state->selection == SELECTED) ||
-            (rule->attribute.length &&
-             !tl_find_attribute(context, tag, rule->attribute, &finder->scratch, &attribute)))
+            (rule->attribute.length && !find_values(finder, tag, rule->attribute, &candidate)))
             continue;
         if (candidate.flags)
             candidate.flags |= TL_CANDIDATE_SEVERAL;
         candidate.flags |= directs ? TL_CANDIDATE_DIRECTIVE : TL_CANDIDATE_LINK;
         candidate.rule = (uint16_t)i;
-        candidate.value_start = (size_t)(attribute.value.data - tag.data);
-        candidate.value_end = candidate.value_start + attribute.value.length;
         needs_body |= rule->role == TL_ROLE_BODY;
     }
     check_memory(finder);

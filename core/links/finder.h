@@ -71,8 +71,9 @@ typedef struct tl_candidate {
     uint64_t source_start, source_end; /* the client's numbers for the token that made it */
     uint64_t markup_start;             /* its tag, or the whole comment */
     uint64_t text_start, text_floor;
-    size_t markup_length;
-    size_t value_start, value_end; /* in the markup: the attribute of the rule */
+    uint32_t markup_length;
+    /* In the markup: the values of the rule's attribute, and of rel. */
+    uint32_t value_start, value_end, rel_start, rel_end;
     uint32_t text_length;
     uint16_t rule; /* one that fits */
     uint8_t space, flags;

@@ -1,4 +1,5 @@
-from typing import Any, final
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar, final
 
 from tagloom._core.select import Program
 from tagloom._limits import Limits
@@ -40,7 +41,6 @@ class Candidate:
     is_comment: bool
     is_copy: bool
     def disqualify(self) -> None: ...
-    def plain_url(self, base: PlainBase) -> str | None: ...
     def content(self) -> tuple[list[str], list[str], bool]: ...
     def place_at(self, line: int, column: int, start: int, encoding: str) -> None: ...
 
@@ -78,3 +78,20 @@ class LinkFields:
     def _attribute(self) -> str | None: ...
     @property
     def _element(self) -> Any: ...
+
+_Link = TypeVar("_Link", bound=LinkFields)
+
+@final
+class Shortcut(Generic[_Link]):
+    base: PlainBase | None
+    def __init__(
+        self,
+        link_type: type[_Link],
+        referrer: str,
+        longest: int,
+        telling_word: bytes,
+        keeps_data: bool,
+    ) -> None: ...
+    def links(
+        self, candidates: list[Candidate], otherwise: Callable[[Candidate], list[_Link]]
+    ) -> list[_Link]: ...

@@ -2,7 +2,7 @@
 
 cimport cython
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_New
-from libc.stdint cimport UINT16_MAX, UINT64_MAX, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport UINT16_MAX, UINT64_MAX, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy, memset
 
 from tagloom._core cimport c
@@ -55,7 +55,7 @@ cdef extern from "links/finder.h" nogil:
 
     ctypedef struct tl_candidate:
         uint64_t offset, line, column, source_start, source_end
-        size_t value_start, value_end
+        uint32_t value_start, value_end, rel_start, rel_end
         uint16_t rule
         uint8_t space, flags
 
@@ -211,12 +211,7 @@ cdef class Candidate:
 
     @property
     def rel(self):
-        cdef tl_context context = self.context()
-        cdef c.tl_attribute rel
-        cdef tl_buffer unused = tl_buffer(NULL, 0, 0, False)
-        if c.tl_find_attribute(&context, view_of(self.markup), c.tl_bytes_of("rel"), &unused, &rel):
-            return self.codec.decode(rel.value, c.TL_DECODE_ATTRIBUTE)
-        return ""
+        return self.codec.decode(self.raw_rel(), c.TL_DECODE_ATTRIBUTE)
 
     @property
     def line(self):
@@ -256,15 +251,6 @@ cdef class Candidate:
         self.found.flags &= ~TL_CANDIDATE_LINK
         self.note = None
 
-    def plain_url(self, PlainBase base not None):
-        """The noted attribute's URL, or None if there is no note or no shortcut."""
-        if self.note is None:
-            return None
-        cdef tl_bytes raw = self.raw_value()
-        if memchr(raw.data, ord("&"), raw.length):
-            return base.join(self.value)
-        return base.joined_to(raw)
-
     def content(self):
         """Its runs of text, its images' alt texts, and whether that is all of them."""
         cdef list texts = [], alts = []
@@ -293,10 +279,12 @@ cdef class Candidate:
         self.encoding = encoding
 
     cdef tl_bytes raw_value(self) noexcept:
-        return tl_bytes(
-            view_of(self.markup).data + self.found.value_start,
-            self.found.value_end - self.found.value_start,
-        )
+        cdef const uint8_t *start = view_of(self.markup).data
+        return c.tl_bytes_between(start + self.found.value_start, start + self.found.value_end)
+
+    cdef tl_bytes raw_rel(self) noexcept:
+        cdef const uint8_t *start = view_of(self.markup).data
+        return c.tl_bytes_between(start + self.found.rel_start, start + self.found.rel_end)
 
     cdef tl_context context(self) noexcept:
         cdef tl_context context
@@ -431,6 +419,7 @@ cdef class Finder(Driver):
         return 0
 
 
+@cython.no_gc
 cdef class LinkFields:
     """The fields of `tagloom.Link`. They live here because every link sets them."""
 
@@ -442,3 +431,75 @@ cdef class LinkFields:
         self.referrer = referrer
         self._attribute = attribute
         self._element = element
+
+
+cdef bint may_say(tl_bytes raw, tl_bytes word) noexcept:
+    """False only if an attribute's raw value cannot contain a word, in any letter case."""
+    cdef size_t index
+    for index in range(raw.length):
+        if raw.data[index] == ord("&") or c.tl_starts_with_ignoring_case(
+            c.tl_bytes_between(raw.data + index, raw.data + raw.length), word
+        ):
+            return True
+    return False
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class Shortcut:
+    """Makes the links about which there is nothing to decide: one plain http or https URL, of at
+    most `longest` characters, in an element whose rel lacks the `telling_word`."""
+
+    # None leaves every candidate to the policy.
+    cdef public PlainBase base
+    cdef type link_type
+    cdef str referrer
+    cdef Py_ssize_t longest
+    cdef bytes telling_word
+    cdef bint keeps_data
+
+    def __cinit__(
+        self,
+        type link_type not None,
+        str referrer not None,
+        Py_ssize_t longest,
+        bytes telling_word not None,
+        bint keeps_data,
+    ):
+        if not issubclass(link_type, LinkFields):
+            raise TypeError("a link's type must derive from LinkFields")
+        self.link_type = link_type
+        self.referrer = referrer
+        self.longest = longest
+        self.telling_word = telling_word
+        self.keeps_data = keeps_data
+
+    def links(self, list candidates not None, otherwise):
+        """The candidates' links, in order. `otherwise` gives those of any other candidate."""
+        cdef list links = []
+        cdef Candidate candidate
+        cdef LinkFields link
+        for each in candidates:
+            candidate = <Candidate?>each
+            url = self.url_of(candidate)
+            if url is None or len(url) > self.longest:
+                links.extend(otherwise(candidate))
+                continue
+            link = LinkFields.__new__(self.link_type)
+            link.url = url
+            link.referrer = self.referrer
+            if self.keeps_data:
+                link._attribute = candidate.note
+                link._element = candidate
+            links.append(link)
+        return links
+
+    cdef str url_of(self, Candidate candidate):
+        if self.base is None or candidate is None or candidate.note is None:
+            return None
+        if may_say(candidate.raw_rel(), view_of(self.telling_word)):
+            return None
+        cdef tl_bytes raw = candidate.raw_value()
+        if memchr(raw.data, ord("&"), raw.length):
+            return self.base.join(candidate.value)
+        return self.base.joined_to(raw)

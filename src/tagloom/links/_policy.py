@@ -5,13 +5,14 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 
-from tagloom._core.links import Candidate
+from tagloom._core.links import Candidate, Shortcut
 from tagloom.links._link import Element, Link, rel_words
 from tagloom.links._options import Options
 from tagloom.links._urls import BLANKS, Base, parse_absolute
 from tagloom.links._values import READERS, css_urls, refresh_url
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:")
+_NOFOLLOW = "nofollow"
 _NOT_BASES = ("data:", "javascript:")
 # A further start tag for one of these gives the element only the attributes that it lacks.
 _MERGING = ("html", "body")
@@ -28,7 +29,10 @@ class Policy:
         ]
         self.directives = [("base", "href"), *([("meta", "name")] if options.robots else [])]
         self.prefixes = tuple("" if scheme == "*" else f"{scheme}:" for scheme in options.schemes)
-        self.max_length = options.max_length or sys.maxsize
+        self.max_length = min(options.max_length or sys.maxsize, sys.maxsize)
+        self.keeps_plain_urls = options.normalize is None and all(
+            scheme.startswith(self.prefixes) for scheme in ("http:", "https:")
+        )
         anywhere = {attribute for tag, attribute in self.pairs if tag == "*"}
         self._anywhere = frozenset(anywhere)
         self._wanted: dict[str, frozenset[str | None]] = {}
@@ -47,7 +51,7 @@ def is_one_url(tag: str, attribute: str | None) -> bool:
 
 @functools.lru_cache(256)
 def _says_nofollow(rel: str) -> bool:
-    return "nofollow" in rel_words(rel)
+    return _NOFOLLOW in rel_words(rel)
 
 
 class PageLinks:
@@ -63,7 +67,11 @@ class PageLinks:
         self._page = self._base = Base(parsed)
         self._seen: set[str] = set()
         self._merged: set[tuple[str, str]] = set()
+        self._shortcut = Shortcut(
+            Link, url, policy.max_length, _NOFOLLOW.encode(), self._options.link_data
+        )
         self.is_forbidden = False
+        self._update_shortcut()
 
     @property
     def has_base(self) -> bool:
@@ -79,9 +87,31 @@ class PageLinks:
         elif not self.has_base:
             url = self._page.resolve(attrs["href"], encoding)
             self._base = Base(self._page.url if not url or url.startswith(_NOT_BASES) else url)
+        self._update_shortcut()
 
     def links_in(self, element: Element, encoding: str) -> list[Link]:
         """Every link of an element, in the order of its attributes."""
+        return self._new(self._links_in_element(element, encoding))
+
+    def links_in_all(self, candidates: list[Candidate]) -> list[Link]:
+        """The same for a stream's candidates, among which there may be directives."""
+        return self._new(self._shortcut.links(candidates, self._links_in_candidate))
+
+    def _update_shortcut(self) -> None:
+        is_usable = self._policy.keeps_plain_urls and not self.is_forbidden
+        self._shortcut.base = self._base.plain if is_usable else None
+
+    def _new(self, links: list[Link]) -> list[Link]:
+        if not self._options.unique:
+            return links
+        new = []
+        for link in links:
+            if link.url not in self._seen:
+                self._seen.add(link.url)
+                new.append(link)
+        return new
+
+    def _links_in_element(self, element: Element, encoding: str) -> list[Link]:
         tag, attrs = element.tag, element.attrs
         if self.is_forbidden or (tag == "a" and self._is_nofollow(attrs.get("rel", ""))):
             return []
@@ -93,27 +123,22 @@ class PageLinks:
         )
         return [link for link in found if link is not None]
 
-    def links_in_all(self, candidates: Iterable[Candidate]) -> list[Link]:
-        """The same for a stream's candidates, with a short way for those that hold one URL."""
-        links: list[Link] = []
-        for candidate in candidates:
-            attribute = candidate.note
-            if attribute is None or self.is_forbidden:
-                if candidate.is_directive:
-                    self.obey(candidate, candidate.encoding)
-                if candidate.is_link:
-                    links += self.links_in(candidate, candidate.encoding)
-            elif not ((rel := candidate.rel) and self._is_nofollow(rel) and candidate.tag == "a"):
-                url = candidate.plain_url(self._base.plain) or self._resolve(
-                    self._base, candidate.value, candidate.encoding
-                )
-                link = self._link(url, attribute, candidate)
-                if link is not None:
-                    links.append(link)
-        return links
+    def _links_in_candidate(self, candidate: Candidate) -> list[Link]:
+        if candidate.note is None or self.is_forbidden:
+            if candidate.is_directive:
+                self.obey(candidate, candidate.encoding)
+            return (
+                self._links_in_element(candidate, candidate.encoding) if candidate.is_link else []
+            )
+        # It holds one URL, so its other attributes need not be decoded.
+        if self._is_nofollow(candidate.rel) and candidate.tag == "a":
+            return []
+        url = self._resolve(self._base, candidate.value, candidate.encoding)
+        link = self._link(url, candidate.note, candidate)
+        return [] if link is None else [link]
 
     def _is_nofollow(self, rel: str) -> bool:
-        return not self._options.ignore_nofollow and len(rel) > 7 and _says_nofollow(rel)
+        return not self._options.ignore_nofollow and _says_nofollow(rel)
 
     def _references(
         self, element: Element, tag: str, attrs: Mapping[str, str]
@@ -155,10 +180,6 @@ class PageLinks:
             url = options.normalize(url)
         if len(url) > policy.max_length:
             return None
-        if options.unique:
-            if url in self._seen:
-                return None
-            self._seen.add(url)
         if options.link_data:
             return Link(url, self._referrer, attribute, element)
         return Link(url, self._referrer)
@@ -167,4 +188,4 @@ class PageLinks:
 def _forbids_following(words: list[str]) -> bool:
     # In "max-image-preview: none", the second word is a value.
     pairs = zip(["", *words], words, strict=False)
-    return any(word in ("nofollow", "none") and not before.endswith(":") for before, word in pairs)
+    return any(word in (_NOFOLLOW, "none") and not before.endswith(":") for before, word in pairs)
