@@ -14,13 +14,24 @@ static bool succeeded(tl_dom *dom, bool has_memory) {
     return has_memory;
 }
 
-/* Adds a node outside the tree. Returns 0 if memory ran out. */
-static inline tl_node_id add(tl_dom *dom, tl_node node) {
+/* Adds a node with no links, for the caller to fill in: one made on the stack and then copied
+ * stalls the processor. Returns 0 if memory ran out. */
+static inline tl_node_id add(tl_dom *dom) {
     if (TL_UNLIKELY(dom->count == dom->capacity) && !succeeded(dom, tl_dom_grow(dom)))
         return 0;
-    node.parent = TL_NO_PARENT;
-    dom->nodes[dom->count] = node;
+    tl_node *node = &dom->nodes[dom->count];
+    node->parent = TL_NO_PARENT;
+    node->first_child = node->next = node->previous = 0;
     return (tl_node_id)dom->count++;
+}
+
+static tl_node_id add_copy(tl_dom *dom, tl_node node) {
+    tl_node_id id = add(dom);
+    node.parent = TL_NO_PARENT;
+    node.first_child = node.next = node.previous = 0;
+    if (id)
+        dom->nodes[id] = node;
+    return id;
 }
 
 /* tl_dom_link for a new last child, which nearly every node is. */
@@ -66,16 +77,16 @@ static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *e
     unsigned flags = tl_dom_traits(dom, element->name, element->space);
     if (element->is_empty && !(flags & TL_NODE_VOID) && tag && tag->flags & TL_TOKEN_SELF_CLOSING)
         flags |= TL_NODE_SELF_CLOSED;
-    tl_node_id id = add(dom, (tl_node){.start = start,
-                                       .inner_start = end,
-                                       .inner_end = end,
-                                       .end = end,
-                                       .name = element->name,
-                                       .kind = TL_NODE_ELEMENT,
-                                       .space = element->space,
-                                       .flags = (uint16_t)flags});
+    tl_node_id id = add(dom);
     if (!id)
         return 0;
+    tl_node *node = &dom->nodes[id];
+    node->start = start;
+    node->inner_start = node->inner_end = node->end = end;
+    node->name = element->name;
+    node->kind = TL_NODE_ELEMENT;
+    node->space = element->space;
+    node->flags = (uint16_t)flags;
     if (TL_UNLIKELY(!has_own_tag && tag)) {
         tl_bytes original = tl_dom_source(dom, (uint32_t)tag->offset, end_of(tag));
         succeeded(dom, tl_dom_borrow(dom, id, original));
@@ -133,13 +144,24 @@ static void end_tag_read(tl_sink *sink, tl_handle element, const tl_token *end_t
     self->body_end_tags_end = end_of(end_tag);
 }
 
-static inline tl_node leaf_node(const tl_token *token, tl_node_kind kind) {
-    return (tl_node){.start = (uint32_t)token->offset,
-                     .inner_start = (uint32_t)(token->offset + token->content_start),
-                     .inner_end = (uint32_t)(token->offset + token->content_end),
-                     .end = end_of(token),
-                     .kind = (uint8_t)kind,
-                     .decoding = token->decoding};
+static inline void describe_leaf(tl_node *node, const tl_token *token, tl_node_kind kind) {
+    uint32_t start = (uint32_t)token->offset;
+    node->start = start;
+    node->inner_start = start + (uint32_t)token->content_start;
+    node->inner_end = start + (uint32_t)token->content_end;
+    node->end = end_of(token);
+    node->name = TL_NO_NAME;
+    node->kind = (uint8_t)kind;
+    node->decoding = token->decoding;
+    node->flags = 0;
+}
+
+static inline void add_leaf(tl_dom *dom, tl_place place, const tl_token *token, tl_node_kind kind) {
+    tl_node_id id = add(dom);
+    if (id) {
+        describe_leaf(&dom->nodes[id], token, kind);
+        insert(dom, place, id);
+    }
 }
 
 /* Adds a piece to a text node. */
@@ -153,9 +175,8 @@ static void join(tl_dom *dom, tl_node_id text, tl_node piece) {
         return;
     }
     if (!is_joined)
-        last = add(dom, dom->nodes[text]);
-    piece.next = 0;
-    tl_node_id id = last ? add(dom, piece) : 0;
+        last = add_copy(dom, dom->nodes[text]);
+    tl_node_id id = last ? add_copy(dom, piece) : 0;
     if (!id)
         return;
     tl_node *node = &dom->nodes[text];
@@ -178,19 +199,17 @@ static void insert_leaf(tl_sink *sink, tl_place place, const tl_token *token) {
                                   ? tl_dom_previous_sibling(dom, (tl_node_id)place.before)
                                   : tl_dom_last_child(dom, (tl_node_id)place.parent);
         if (TL_UNLIKELY(dom->nodes[previous].kind == TL_NODE_TEXT)) {
-            join(dom, previous, leaf_node(token, TL_NODE_TEXT));
+            tl_node piece = {0};
+            describe_leaf(&piece, token, TL_NODE_TEXT);
+            join(dom, previous, piece);
             return;
         }
     }
-    tl_node_id id = add(dom, leaf_node(token, kinds[token->kind]));
-    if (id)
-        insert(dom, place, id);
+    add_leaf(dom, place, token, kinds[token->kind]);
 }
 
 static void insert_cruft(tl_sink *sink, tl_place place, const tl_token *token) {
-    tl_node_id id = add(dom_of(sink), leaf_node(token, TL_NODE_CRUFT));
-    if (id)
-        insert(dom_of(sink), place, id);
+    add_leaf(dom_of(sink), place, token, TL_NODE_CRUFT);
 }
 
 static void detach(tl_sink *sink, tl_handle element) {
@@ -245,7 +264,6 @@ static tl_node mirror_image(tl_dom_sink *sink, tl_node_id original) {
     tl_node node = sink->dom->nodes[original];
     sink->mirrored_bytes += node.kind == TL_NODE_ELEMENT ? tl_dom_tag(sink->dom, original).length
                                                          : node.end - node.start;
-    node.first_child = node.next = 0;
     node.flags |= TL_NODE_MIRRORED;
     return node;
 }
@@ -258,7 +276,7 @@ static tl_node_id mirror_node(tl_dom_sink *sink, tl_node_id original) {
         tl_node node = mirror_image(sink, original);
         node.inner_start = tl_dom_inner_start(dom, original);
         node.flags &= ~TL_NODE_OWNS_BYTES;
-        copy = add(dom, node);
+        copy = add_copy(dom, node);
         if (copy && node.flags & TL_NODE_REOPENED)
             succeeded(dom, tl_dom_borrow(dom, copy, tl_dom_tag(dom, original)));
     } else {
@@ -266,7 +284,7 @@ static tl_node_id mirror_node(tl_dom_sink *sink, tl_node_id original) {
             if (copy)
                 join(dom, copy, mirror_image(sink, piece));
             else
-                copy = add(dom, mirror_image(sink, piece));
+                copy = add_copy(dom, mirror_image(sink, piece));
         }
     }
     /* Options can hold copies of options, which only the tree can count. */

@@ -5,7 +5,7 @@
 const tl_encoding tl_dom_utf8 = {0};
 
 /* Few pages have more nodes than this allows for; memory that stays untouched costs nothing. */
-enum { SOURCE_BYTES_PER_NODE = 24, SPARE_NODES = 12, MOST_NODES_AT_FIRST = 1 << 20 };
+enum { SOURCE_BYTES_PER_NODE = 20, SPARE_NODES = 12, MOST_NODES_AT_FIRST = 1 << 20 };
 
 bool tl_dom_init(tl_dom *dom, tl_context *context, tl_bytes source) {
     *dom = (tl_dom){.context = context, .source = source};

@@ -132,8 +132,7 @@ static void write_piece(tl_markup_writer *self, tl_node_id id, tl_node_id piece)
 }
 
 static tl_bytes name_of(tl_markup_writer *self, const tl_node *element) {
-    return encoded(self, tl_dom_name(self->dom, element),
-                   false);
+    return encoded(self, tl_dom_name(self->dom, element), false);
 }
 
 static bool has_start_tag(const tl_dom *dom, tl_node_id id) {

@@ -27,8 +27,8 @@ static inline size_t first_marked(block marks) {
     if (!(halves[0] | halves[1]))
         return BLOCK;
     uint64_t half = halves[0] ? halves[0] : halves[1];
-    int bit = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_ctzll(half)
-                                                        : __builtin_clzll(half);
+    int bit =
+        __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_ctzll(half) : __builtin_clzll(half);
     return (halves[0] ? 0 : BLOCK / 2) + (size_t)bit / 8;
 }
 

@@ -143,11 +143,14 @@ cdef tuple reports_of(Tree tree, bint strict=False):
     """Parses again, this time with a reporter, so that those who never ask pay nothing."""
     from tagloom._core.reports import collect_reports
 
+    fragment = tree.fragment
+    if fragment is not None and not tree.dom.context.syntax.keep_case:
+        fragment = fragment[0].lower(), fragment[1]
     return collect_reports(
         tree.page,
         tree.grammar,
         tree.dom.context.scripting,
         tree.driver.limits,
-        tree.fragment,
+        fragment,
         strict,
     )
