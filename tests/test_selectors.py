@@ -192,7 +192,7 @@ def test_generated_selectors_find_what_chromium_finds(tab):
     for seed in range(60):
         markup = selector_soup.document(seed)
         selectors = [selector_soup.selector(seed * 50 + n) for n in range(50)]
-        selectors += selector_soup.SIMPLE + [":placeholder-shown", ":scope > *", ":scope ~ * *"]
+        selectors += [*selector_soup.SIMPLE, ":placeholder-shown", ":scope > *", ":scope ~ * *"]
         document = tagloom.parse(markup)
         every = document.select("*")
         tops = document, every[len(every) >> 2]

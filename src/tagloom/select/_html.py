@@ -19,6 +19,7 @@ _NO_PLACEHOLDER = f"{_NOT_TYPED_IN} date month week time datetime-local"
 _EDITABLE = (
     ":is([contenteditable=''], [contenteditable=true i], [contenteditable=plaintext-only i])"
 )
+_SWITCHED_OFF = ":is([disabled], :-inherit(fieldset[disabled] > :not(legend:first-of-type), :not(*)))"
 _LINK = ":is(a, area):-html[href], a:-svg[*|href]"
 
 # Pseudo-classes that other selectors define. Those that start with "-" are known only here:
@@ -31,11 +32,9 @@ DEFINITIONS = {
     "link": _LINK,
     "any-link": _LINK,
     "checked": f":is({_input_of_type('checkbox radio')}[checked], option[selected]):-html",
-    "disabled": """:is(
-        :is(button, input, select, textarea, fieldset):is(
-            [disabled], :-inherit(fieldset[disabled] > :not(legend:first-of-type), :not(*))
-        ),
-        :is(optgroup, option):is([disabled], select[disabled] *),
+    "disabled": f""":is(
+        :is(button, input, select, textarea, fieldset){_SWITCHED_OFF},
+        :is(optgroup, option):is([disabled], select{_SWITCHED_OFF} *),
         optgroup[disabled] > option
     ):-html""",
     "enabled": """:is(button, input, select, textarea, fieldset, optgroup, option):-html:not(

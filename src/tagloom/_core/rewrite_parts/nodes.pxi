@@ -46,7 +46,8 @@ cdef class TagAttributes(Attributes):
     cdef int acquire(self, Tag *tag, bint to_edit) except -1:
         if self.setting is None or (to_edit and not self.is_live):
             raise too_late()
-        tag[0] = Tag(&self.setting.context, view_of(self.held), <c.tl_namespace>self.space)
+        tag.context, tag.bytes = &self.setting.context, view_of(self.held)
+        tag.space = <c.tl_namespace>self.space
         self.readers += 1
         return 0
 
