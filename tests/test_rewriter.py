@@ -8,11 +8,11 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
 import selector_soup
+import tagloom
 from soup import soup
 from support import chunked, chunkings, each_shape, pages, randomly_chunked
-
-import tagloom
 
 
 def handling(selector, handler, **options):

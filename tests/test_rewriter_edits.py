@@ -1,9 +1,9 @@
 """What each edit writes, also where tags are virtual or misnested."""
 
 import pytest
-from support import chunkings, each_case
 
 import tagloom
+from support import chunkings, each_case
 
 
 def rewritten(rewriter, source, **options):
@@ -76,6 +76,8 @@ def test_reported_faults(case):
         ("<body><p x>a</body>\n</html>\n", "<body></body>\n</html>\n"),
         ("<body><p x>a</body>b<p>c", "<body></body><p>c"),
         ("<p x>a<!-- b", ""),
+        ("<select x><select>a", "a"),
+        ("<table x><i>a<table>", "<i>a</i><table>"),
     ],
 )
 def test_removal(source, expected):
@@ -120,6 +122,7 @@ def test_removal(source, expected):
         # The end of input cuts a token short.
         ("<p x>a<!-- b >", call("append", "!"), "<p x>a!<!-- b >"),
         ("<p x>a<i title='", call("append", "!"), "<p x>a!<i title='"),
+        ("<p x>a</", call("append", "b"), "<p x>a</>&lt;/b"),
         ("<p x><script>a", call("append", "!"), "<p x><script>a</script>!"),
     ],
 )
@@ -199,6 +202,14 @@ def test_text_is_escaped_for_its_place():
     source = "<p>a&lt;</p>&#49;<title>&lt;b</title><style>a>b</style><svg><![CDATA[<c]]>"
     expected = "<p>A&lt;</p>&#49;<title>&lt;B</title><style>A>B</style><svg>&lt;C"
     assert with_text(source, shout) == expected
+
+
+def test_edited_text_keeps_the_spelling_of_its_source():
+    def edit(text):
+        text.text = text.text.replace("old", "new\n")
+
+    source = b"<meta charset=utf-8><p>a > &#98;\xff\r\nold&nbsp;c\r\n<style>a\r\nold</style>"
+    assert with_text(source, edit) == source.replace(b"old", b"new\r\n")
 
 
 def test_text_handlers_keep_to_their_scope():

@@ -1,8 +1,8 @@
 import pickle
 
 import pytest
-import selector_soup
 
+import selector_soup
 import tagloom
 
 

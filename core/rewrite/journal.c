@@ -4,14 +4,24 @@
 
 enum {
     BATCH_SIZE = 1 << 14, /* of events: they are replayed while still in the cache */
+    SHORT_BATCH_SIZE = 1 << 9,
+    BATCH_INPUT = 1 << 18,
     LONGEST_TAIL = 1 << 20,
     FREE_EVENT_BYTES = 1 << 20, /* beyond these, waiting events count as held back */
 };
 
-typedef struct element_data {
-    uint64_t open_position;
-    bool waits;
+typedef union element_data {
+    uint64_t wait; /* of a recorded element: 1 more than the position of its event, if that waits */
+    struct {
+        uint64_t tag_offset;
+        uint32_t link; /* to its parent */
+        bool is_empty;
+    } skipped;
 } element_data;
+
+static element_data *data_of(const tl_journal *journal, tl_handle element) {
+    return tl_stream_data(&journal->stream, element);
+}
 
 static uint64_t end_position(const tl_journal *journal) {
     return journal->first + journal->events.length;
@@ -26,14 +36,15 @@ static tl_event *event_at(tl_journal *journal, uint64_t position) {
 }
 
 /* `token` has the event's bytes; without one, the event lies at `offset`. NULL is a failure. */
-static inline tl_event *add(tl_journal *journal, tl_event_kind kind, const tl_token *token,
-                            uint64_t offset, size_t extra) {
+static tl_event *add(tl_journal *journal, tl_event_kind kind, const tl_token *token,
+                     uint64_t offset, size_t extra) {
     size_t size = sizeof(tl_event) + ((extra + 7) & ~(size_t)7);
     if (TL_UNLIKELY(!tl_buffer_reserve(&journal->events, size))) {
         tl_fail(journal->stream.context, TL_OUT_OF_MEMORY);
         return NULL;
     }
     tl_event *event = (tl_event *)(journal->events.data + journal->events.length);
+    journal->last = end_position(journal);
     journal->events.length += size;
     *event = (tl_event){.kind = kind};
     if (token && token->offset >= journal->claimed) {
@@ -47,14 +58,14 @@ static inline tl_event *add(tl_journal *journal, tl_event_kind kind, const tl_to
     return event;
 }
 
-static inline tl_event *add_element(tl_journal *journal, tl_event_kind kind, tl_handle element,
-                                    const tl_token *token, uint64_t offset, tl_bytes copied_tag) {
+static tl_event *add_element(tl_journal *journal, tl_event_kind kind, tl_handle element,
+                             const tl_token *token, uint64_t offset, tl_bytes copied_tag) {
     const tl_stream *stream = &journal->stream;
     const tl_stream_element *record = tl_stream_at(stream, element);
     bool is_known = record->name < TL_KNOWN_NAMES;
     tl_bytes name = is_known ? (tl_bytes){0}
                              : tl_name_text(&stream->context->names, record->name, record->space);
-    bool is_inserted = kind == TL_EVENT_OPEN || kind == TL_EVENT_MOVE;
+    bool is_inserted = (kind == TL_EVENT_OPEN || kind == TL_EVENT_MOVE) && !journal->is_resting;
     size_t match_count = is_inserted ? stream->matched_count : 0;
     size_t extra = match_count * sizeof(uint32_t) + name.length + copied_tag.length;
     tl_event *event = add(journal, kind, token, offset, extra);
@@ -77,26 +88,71 @@ static inline tl_event *add_element(tl_journal *journal, tl_event_kind kind, tl_
     return event;
 }
 
+static void record_skipped(tl_journal *journal) {
+    if (journal->has_skipped)
+        add(journal, TL_EVENT_SKIPPED, NULL, 0, 0);
+    journal->has_skipped = false;
+}
+
+static void wake(tl_journal *journal) {
+    if (!journal->is_resting)
+        return;
+    record_skipped(journal);
+    tl_handle next = 0, parent = journal->innermost;
+    while (parent != journal->last_recorded) { /* turn the links around */
+        tl_handle element = parent;
+        parent = data_of(journal, element)->skipped.link;
+        data_of(journal, element)->skipped.link = (uint32_t)next;
+        next = element;
+    }
+    while (next) {
+        tl_handle element = next;
+        element_data data = *data_of(journal, element);
+        data_of(journal, element)->wait = 0;
+        tl_event *event = add_element(journal, TL_EVENT_OPEN, element, NULL, 0, (tl_bytes){0});
+        if (event) {
+            event->parent = (uint32_t)parent;
+            event->tag_offset = data.skipped.tag_offset;
+            event->flags |= TL_EVENT_COPIED | (data.skipped.is_empty ? TL_EVENT_EMPTY : 0);
+        }
+        parent = element;
+        next = data.skipped.link;
+    }
+    journal->is_resting = false;
+    journal->stream.keeps_tags = true;
+}
+
+void tl_journal_rest(tl_journal *journal, tl_handle innermost) {
+    if (journal->is_resting || journal->tail != UINT64_MAX)
+        return;
+    journal->is_resting = true;
+    journal->stream.keeps_tags = false;
+    journal->last_recorded = journal->innermost = innermost;
+}
+
+static inline void skip(tl_journal *journal, const tl_token *token) {
+    journal->claimed = end_of(token);
+    journal->has_skipped = true;
+}
+
 static void wait_if_wanted(tl_journal *journal, tl_event *event) {
-    element_data *data = tl_stream_data(&journal->stream, event->element);
-    for (size_t i = 0; i < event->match_count && !data->waits; i++) {
+    element_data *data = data_of(journal, event->element);
+    for (size_t i = 0; i < event->match_count && !data->wait; i++) {
         if (!journal->wants_whole[journal->stream.matched[i]])
             continue;
+        uint64_t position = end_position(journal) - tl_event_size(event);
         event->flags |= TL_EVENT_WAITS;
-        data->waits = true;
-        data->open_position = end_position(journal) - tl_event_size(event);
+        data->wait = position + 1;
         if (journal->waiting_count++ == 0) {
-            journal->wait_position = data->open_position;
+            journal->wait_position = position;
             journal->wait_offset = event->start;
         }
     }
 }
 
-static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *element) {
-    tl_journal *journal = (tl_journal *)sink;
-    tl_handle handle = tl_stream_open(sink, place, element);
-    if (!handle)
-        return 0;
+TL_NOINLINE static tl_handle record_open(tl_journal *journal, tl_handle handle, tl_place place,
+                                         const tl_element *element) {
+    wake(journal);
     const tl_token *own = element->origin == TL_FROM_TAG ? element->tag : NULL;
     tl_bytes copied = element->tag && !own ? element->tag->raw : (tl_bytes){0};
     bool is_br_end_tag = element->name == TL_BR && !element->tag;
@@ -116,13 +172,35 @@ static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *e
     return handle;
 }
 
-static void close_element(tl_sink *sink, tl_handle element, const tl_token *end_tag,
-                          uint64_t offset) {
+/* The head takes children after its end, and the others ignore a line feed after their start. */
+static bool is_always_recorded(tl_name name) {
+    return name == TL_HEAD || name == TL_PRE || name == TL_LISTING || name == TL_TEXTAREA;
+}
+
+static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *element) {
     tl_journal *journal = (tl_journal *)sink;
-    element_data *data = tl_stream_data(&journal->stream, element);
-    if (data->waits) {
-        event_at(journal, data->open_position)->flags &= ~TL_EVENT_WAITS;
-        data->waits = false;
+    tl_handle handle = tl_stream_open(sink, place, element);
+    if (!handle)
+        return 0;
+    if (!journal->is_resting || journal->stream.matched_count || element->origin != TL_FROM_TAG ||
+        place.parent != journal->innermost || is_always_recorded(element->name))
+        return record_open(journal, handle, place, element);
+    element_data *data = data_of(journal, handle);
+    data->skipped.tag_offset = element->offset;
+    data->skipped.link = (uint32_t)place.parent;
+    data->skipped.is_empty = element->is_empty;
+    journal->innermost = handle;
+    skip(journal, element->tag);
+    return handle;
+}
+
+TL_NOINLINE static void record_close(tl_journal *journal, tl_handle element,
+                                     const tl_token *end_tag, uint64_t offset) {
+    wake(journal);
+    element_data *data = data_of(journal, element);
+    if (data->wait) {
+        event_at(journal, data->wait - 1)->flags &= ~TL_EVENT_WAITS;
+        data->wait = 0;
         journal->waiting_count--;
     }
     if (end_tag)
@@ -130,8 +208,23 @@ static void close_element(tl_sink *sink, tl_handle element, const tl_token *end_
     add_element(journal, TL_EVENT_CLOSE, element, end_tag, offset, (tl_bytes){0});
 }
 
+static void close_element(tl_sink *sink, tl_handle element, const tl_token *end_tag,
+                          uint64_t offset) {
+    tl_journal *journal = (tl_journal *)sink;
+    const element_data *data = data_of(journal, element);
+    if (!journal->is_resting || element != journal->innermost ||
+        element == journal->last_recorded || !(end_tag || data->skipped.is_empty)) {
+        record_close(journal, element, end_tag, offset);
+        return;
+    }
+    journal->innermost = data->skipped.link;
+    if (end_tag)
+        skip(journal, end_tag);
+}
+
 static void move_element(tl_sink *sink, tl_handle element, tl_place place) {
     tl_journal *journal = (tl_journal *)sink;
+    wake(journal);
     tl_stream_move(sink, element, place);
     tl_bytes tag = tl_buffer_bytes(&tl_stream_at(&journal->stream, element)->tag);
     tl_event *event =
@@ -144,6 +237,7 @@ static void move_element(tl_sink *sink, tl_handle element, tl_place place) {
 
 static void read_end_tag(tl_sink *sink, tl_handle element, const tl_token *end_tag) {
     tl_journal *journal = (tl_journal *)sink;
+    wake(journal);
     if (journal->tail == UINT64_MAX) {
         journal->tail = end_position(journal);
         journal->tail_offset = end_tag->offset;
@@ -152,18 +246,22 @@ static void read_end_tag(tl_sink *sink, tl_handle element, const tl_token *end_t
 }
 
 /* Whether it would swallow anything that was written after it. */
-static bool is_unfinished(const tl_token *token) {
+static inline bool is_unfinished(const tl_token *token) {
+    const uint8_t *end = token->raw.data + token->raw.length;
+    if (token->kind == TL_TOKEN_TEXT && !token->content_start)
+        return token->raw.length > 1 && end[-1] == '/' && end[-2] == '<' &&
+               token->decoding & TL_DECODE_DROP_EMPTY_END_TAGS;
     if (token->kind == TL_TOKEN_TEXT)
-        return token->content_start && token->content_end == token->raw.length &&
-               !(token->flags & TL_TOKEN_CONTINUES);
+        return token->content_end == token->raw.length && !(token->flags & TL_TOKEN_CONTINUES);
     if (token->kind == TL_TOKEN_COMMENT && token->content_end == token->raw.length)
         return true;
     if (token->kind == TL_TOKEN_COMMENT || token->kind == TL_TOKEN_DOCTYPE)
-        return token->raw.data[token->raw.length - 1] != '>';
+        return end[-1] != '>';
     return token->kind == TL_TOKEN_CRUFT;
 }
 
-static inline tl_event *add_token(tl_journal *journal, tl_event_kind kind, const tl_token *token) {
+static tl_event *add_token(tl_journal *journal, tl_event_kind kind, const tl_token *token) {
+    wake(journal);
     tl_event *event = add(journal, kind, token, 0, 0);
     if (event) {
         bool is_last_part = end_of(token) == end_of(journal->token);
@@ -173,8 +271,7 @@ static inline tl_event *add_token(tl_journal *journal, tl_event_kind kind, const
     return event;
 }
 
-static void add_leaf(tl_sink *sink, tl_place place, const tl_token *token) {
-    tl_journal *journal = (tl_journal *)sink;
+TL_NOINLINE static void record_leaf(tl_journal *journal, tl_place place, const tl_token *token) {
     tl_event *event = add_token(journal, TL_EVENT_LEAF, token);
     if (!event)
         return;
@@ -186,6 +283,14 @@ static void add_leaf(tl_sink *sink, tl_place place, const tl_token *token) {
     if (journal->tail != UINT64_MAX && token->kind == TL_TOKEN_TEXT &&
         tl_leading_space(token->raw, token->decoding) < token->raw.length)
         journal->tail = UINT64_MAX;
+}
+
+static void add_leaf(tl_sink *sink, tl_place place, const tl_token *token) {
+    tl_journal *journal = (tl_journal *)sink;
+    if (journal->is_resting && !is_unfinished(token))
+        skip(journal, token);
+    else
+        record_leaf(journal, place, token);
 }
 
 static void add_cruft(tl_sink *sink, tl_place place, const tl_token *token) {
@@ -240,10 +345,20 @@ static void check_held(tl_journal *journal, const tl_token *token) {
         tl_fail(journal->stream.context, TL_TOO_MUCH_HELD_BACK);
 }
 
+static void record_stray(tl_journal *journal, const tl_token *token) {
+    tl_event *last = journal->last >= journal->next ? event_at(journal, journal->last) : NULL;
+    /* Within a select, a select's start tag does the job of an end tag. */
+    if (token->name == TL_SELECT && last && last->kind == TL_EVENT_CLOSE &&
+        last->name == TL_SELECT && last->start == token->offset)
+        last->end = journal->claimed = end_of(token);
+    else
+        add_token(journal, TL_EVENT_STRAY, token);
+}
+
 static void record_token(tl_journal *journal, tl_builder *builder, const tl_token *token) {
-    journal->token = token;
     builder->process(builder, token);
     if (TL_UNLIKELY(token->kind == TL_TOKEN_END)) {
+        wake(journal);
         journal->has_ended = true;
         add(journal, TL_EVENT_END, token, token->offset, 0);
         return;
@@ -251,22 +366,25 @@ static void record_token(tl_journal *journal, tl_builder *builder, const tl_toke
     if (TL_UNLIKELY(journal->claimed < end_of(token) || journal->waiting_count)) {
         /* Long white space in a table may be waiting for its place. */
         if (journal->claimed <= token->offset && token->kind != TL_TOKEN_TEXT)
-            add_token(journal, TL_EVENT_STRAY, token);
+            record_stray(journal, token);
         check_held(journal, token);
     }
-    if (journal->tail != UINT64_MAX && end_of(token) - journal->tail_offset > LONGEST_TAIL)
+    if (TL_UNLIKELY(journal->tail != UINT64_MAX) &&
+        end_of(token) - journal->tail_offset > LONGEST_TAIL)
         journal->tail = UINT64_MAX;
 }
 
 bool tl_journal_record(tl_journal *journal, tl_tokenizer *tokenizer, tl_builder *builder) {
     forget_replayed(journal);
-    size_t full = journal->events.length + BATCH_SIZE;
-    uint64_t far = journal->claimed + TL_LONGEST_TEXT;
-    tl_token token;
-    while (journal->events.length < full && journal->claimed < far) {
-        if (!tl_tokenizer_next(tokenizer, &token))
-            return false;
+    size_t size = journal->is_resting ? 1 : journal->may_rest ? SHORT_BATCH_SIZE : BATCH_SIZE;
+    size_t full = journal->events.length + size;
+    uint64_t far = journal->claimed + BATCH_INPUT;
+    tl_token token = {0};
+    journal->token = &token;
+    bool has_more = true;
+    while (journal->events.length < full && journal->claimed < far &&
+           (has_more = tl_tokenizer_next(tokenizer, &token)))
         record_token(journal, builder, &token);
-    }
-    return journal->stream.context->status == TL_OK;
+    record_skipped(journal);
+    return has_more && journal->stream.context->status == TL_OK;
 }

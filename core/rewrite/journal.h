@@ -15,7 +15,8 @@ typedef enum tl_event_kind {
     TL_EVENT_MOVE,
     TL_EVENT_END_TAG_READ,
     TL_EVENT_LEAF,
-    TL_EVENT_STRAY, /* a token that made no node */
+    TL_EVENT_STRAY,   /* a token that made no node */
+    TL_EVENT_SKIPPED, /* all the tokens that went unrecorded, up to its end */
     TL_EVENT_END,
 } tl_event_kind;
 
@@ -26,6 +27,7 @@ enum {
     TL_EVENT_LATE = 8,        /* the token behind it belongs to an earlier event */
     TL_EVENT_CONTINUES = 16,  /* the next leaf is a further piece of the same text */
     TL_EVENT_UNFINISHED = 32, /* the end of input cut the token short */
+    TL_EVENT_COPIED = 64,     /* the element's tag was among the skipped tokens */
 };
 
 /* Its matches, name and tag follow it in memory. */
@@ -61,13 +63,17 @@ typedef struct tl_journal {
     /* The position of a "</body>" or "</html>" that no content has followed, or UINT64_MAX. */
     uint64_t tail;
     bool has_ended;
+    bool may_rest; /* the client sets it if it will call tl_journal_rest whenever it can */
 
     /* The rest is private. */
     const bool *wants_whole;
     tl_buffer events;
-    uint64_t first; /* the position at which `events` starts */
+    uint64_t first, last; /* the positions of the events in `events` */
     const tl_token *token;
     uint64_t claimed, tail_offset;
+    bool is_resting, has_skipped;
+    tl_handle last_recorded,
+        innermost; /* while resting: the open elements between went unrecorded */
     size_t waiting_count;
     uint64_t wait_position, wait_offset;
 } tl_journal;
@@ -81,6 +87,11 @@ void tl_journal_free(tl_journal *journal);
 /* Forgets replayed events, and records a batch of tokens. False if the tokenizer has no more for
  * now, or the context has failed. */
 bool tl_journal_record(tl_journal *journal, tl_tokenizer *tokenizer, tl_builder *builder);
+
+/* Says that all events are replayed, and that the client will merely copy what follows within
+ * `innermost`, until a selector matches or the builder makes a repair. Till then nothing is
+ * recorded; at that point the elements that are still open are, as if their tags had no bytes. */
+void tl_journal_rest(tl_journal *journal, tl_handle innermost);
 
 /* NULL past the last. An event is valid until the next tl_journal_record. */
 static inline const tl_event *tl_journal_at(const tl_journal *journal, uint64_t position) {

@@ -47,6 +47,7 @@ static void hold(tl_stream *stream, size_t size) {
 
 static bool passes(tl_stream *stream, uint32_t index, const site *at) {
     const tl_test *test = &stream->program->tests[index];
+    stream->looked_past_name |= test->kind != TL_TEST_NAME;
     switch (test->kind) {
     case TL_TEST_NAME:
         return tl_has_name(stream->context, stream->subject.name, test);
@@ -138,7 +139,7 @@ static void hand_over_children(tl_stream *stream, tl_handle from, tl_handle to) 
     tl_stream_at(stream, from)->types = NULL;
 }
 
-static void insert(tl_stream *stream, tl_handle element, tl_place place) {
+TL_NOINLINE static void insert(tl_stream *stream, tl_handle element, tl_place place) {
     uint64_t *parent_words = words_of(stream, place.parent);
     uint64_t *siblings = place.before ? words_before(stream, place.before) : parent_words;
     site at = {place.parent, parent_words, siblings};
@@ -147,9 +148,13 @@ static void insert(tl_stream *stream, tl_handle element, tl_place place) {
     if (stream->relation_count)
         examine(stream, element, &at);
     stream->matched_count = 0;
+    stream->looked_past_name = stream->relation_count || stream->counts_types;
     for (uint32_t i = 0; i < stream->program->entry_count; i++)
         if (matches(stream, stream->program->entries[i], &at))
             stream->matched[stream->matched_count++] = i;
+    if (!stream->matched_count && !stream->looked_past_name &&
+        stream->subject.name < TL_KNOWN_NAMES)
+        stream->is_excluded[stream->subject.name] = true;
     if (stream->relation_count) {
         memcpy(words_before(stream, element), siblings, stream->word_count * sizeof *siblings);
         add_sibling(stream, siblings, true);
@@ -177,18 +182,19 @@ static tl_handle new_handle(tl_stream *stream) {
         return add_record(stream) ? stream->record_count - 1 : 0;
     tl_stream_element *record = tl_stream_at(stream, handle);
     stream->first_unused = record->next_unused;
-    if (stream->record_size > sizeof *record)
-        memset(record + 1, 0, stream->record_size - sizeof *record);
+    /* It is a word or two, for which a call to memset would cost more. */
+    volatile uint64_t *words = (uint64_t *)(record + 1);
+    for (size_t i = 0; i < (stream->record_size - sizeof *record) / sizeof *words; i++)
+        words[i] = 0;
     return handle;
 }
 
 /* The adoption agency moves special elements that lie within a formatting element. */
-static void keep_tag_for_move(tl_stream *stream, tl_stream_element *record, bool parent_may_move) {
+static void keep_tag_for_move(tl_stream *stream, tl_stream_element *record, const tl_token *tag) {
     uint32_t categories = tl_categories(record->name);
-    record->may_move = parent_may_move || categories & TL_IS_FORMATTING;
-    if (!parent_may_move || !(categories & TL_IS_SPECIAL) || categories & TL_IS_VOID)
+    if (!tag || !(categories & TL_IS_SPECIAL) || categories & TL_IS_VOID)
         return;
-    tl_buffer_append(&record->tag, stream->subject.tag);
+    tl_buffer_append(&record->tag, tag->raw);
     hold(stream, record->tag.length);
     if (record->tag.failed)
         tl_fail(stream->context, TL_OUT_OF_MEMORY);
@@ -201,18 +207,22 @@ tl_handle tl_stream_open(tl_sink *sink, tl_place place, const tl_element *elemen
         return 0;
     const tl_stream_element *parent = tl_stream_at(stream, place.parent);
     tl_stream_element *record = tl_stream_at(stream, handle);
-    *record = (tl_stream_element){
-        .name = element->name,
-        .references = 1,
-        .space = element->space,
-        .in_template = parent->in_template || parent->is_template,
-        .is_template = element->name == TL_TEMPLATE && element->space == TL_NAMESPACE_HTML,
-        .is_virtual = !element->tag,
-    };
+    /* An unused record has no tag and no types. */
+    record->name = element->name;
+    record->references = 1;
+    record->space = element->space;
+    record->in_template = parent->in_template | parent->is_template;
+    record->is_template = element->name == TL_TEMPLATE && element->space == TL_NAMESPACE_HTML;
+    record->is_virtual = !element->tag;
+    record->is_in_formatting =
+        parent->is_in_formatting | !!(tl_categories(element->name) & TL_IS_FORMATTING);
+    if ((stream->relation_count || stream->keeps_tags) && parent->is_in_formatting)
+        keep_tag_for_move(stream, record, element->tag);
+    stream->matched_count = 0;
+    if (element->name < TL_KNOWN_NAMES && stream->is_excluded[element->name])
+        return handle;
     tl_subject_set(&stream->subject, element->name, element->space,
                    element->tag ? element->tag->raw : (tl_bytes){0});
-    if (stream->relation_count || stream->keeps_tags)
-        keep_tag_for_move(stream, record, parent->may_move);
     if (element->wraps_siblings)
         hand_over_children(stream, place.parent, handle);
     insert(stream, handle, place);
@@ -243,7 +253,7 @@ void tl_stream_set_quirks(tl_sink *sink, tl_quirks quirks) {
     ((tl_stream *)sink)->subject.quirks = quirks;
 }
 
-static void free_record(tl_stream *stream, tl_stream_element *record) {
+TL_NOINLINE static void free_record(tl_stream *stream, tl_stream_element *record) {
     if (record->tag.data) {
         stream->held_bytes -= record->tag.length;
         tl_buffer_free(&record->tag);
@@ -267,7 +277,8 @@ void tl_stream_release(tl_sink *sink, tl_handle element) {
     tl_stream_element *record = tl_stream_at(stream, element);
     if (!element || --record->references)
         return;
-    free_record(stream, record);
+    if (TL_UNLIKELY(record->tag.data || record->types))
+        free_record(stream, record);
     record->next_unused = stream->first_unused;
     stream->first_unused = element;
 }

@@ -20,7 +20,7 @@ typedef struct tl_stream_element {
     tl_buffer tag;    /* kept only if a repair may move the element */
 
     /* The rest is private. */
-    bool is_template, is_virtual, may_move;
+    bool is_template, is_virtual, is_in_formatting;
     tl_handle next_unused;
     tl_type_counts *types;
 } tl_stream_element;
@@ -51,6 +51,9 @@ typedef struct tl_stream {
     bool *findings; /* for each test: whether the element being inserted matches its operand */
     uint64_t type_position;
     bool counts_types;
+    /* Known names that no selector can match, whatever else holds, learnt as they turn up. */
+    bool is_excluded[TL_KNOWN_NAMES];
+    bool looked_past_name;
     uint64_t held_bytes;
 } tl_stream;
 

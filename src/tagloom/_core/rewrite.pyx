@@ -1,3 +1,4 @@
+# cython: auto_pickle=False
 """The Rewriter's engine: it replays a parse (core/rewrite/journal.h) and splices in the edits."""
 
 include "rewrite_parts/core.pxi"

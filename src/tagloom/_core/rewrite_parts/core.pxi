@@ -39,6 +39,7 @@ cdef extern from "tables.h":
         TL_P
         TL_PLAINTEXT
         TL_PRE
+        TL_SELECT
         TL_TEMPLATE
         TL_TEXTAREA
         TL_IS_CONTAINER
@@ -58,6 +59,7 @@ cdef extern from "rewrite/journal.h":
         TL_EVENT_END_TAG_READ
         TL_EVENT_LEAF
         TL_EVENT_STRAY
+        TL_EVENT_SKIPPED
         TL_EVENT_END
         TL_EVENT_EMPTY
         TL_EVENT_IN_TEMPLATE
@@ -65,6 +67,7 @@ cdef extern from "rewrite/journal.h":
         TL_EVENT_LATE
         TL_EVENT_CONTINUES
         TL_EVENT_UNFINISHED
+        TL_EVENT_COPIED
 
     ctypedef struct tl_event:
         uint64_t start, end, tag_offset
@@ -78,13 +81,14 @@ cdef extern from "rewrite/journal.h":
     ctypedef struct tl_journal:
         tl_stream stream
         uint64_t next, tail
-        bint has_ended
+        bint has_ended, may_rest
 
     bint tl_journal_init(
         tl_journal *journal, tl_context *context, const tl_program *program, const c_bool *whole
     )
     void tl_journal_free(tl_journal *journal)
     bint tl_journal_record(tl_journal *journal, c.tl_tokenizer *tokenizer, c.tl_builder *builder)
+    void tl_journal_rest(tl_journal *journal, c.tl_handle innermost)
     const tl_event *tl_journal_at(const tl_journal *journal, uint64_t position)
     size_t tl_event_size(const tl_event *event)
     const uint32_t *tl_event_matches(const tl_event *event)

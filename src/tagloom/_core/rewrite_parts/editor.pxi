@@ -24,6 +24,7 @@ cdef struct Frame:
 
 
 @cython.final
+@cython.internal
 cdef class Editor:
     cdef Plan plan
     cdef tl_journal *journal
@@ -48,6 +49,8 @@ cdef class Editor:
         cdef const tl_event *event
         while True:
             event = tl_journal_at(self.journal, self.journal.next)
+            if event == NULL and self.is_idle():
+                tl_journal_rest(self.journal, self.current)
             if event == NULL or self.must_wait(event):
                 return 0
             if event.start > self.output.done:
@@ -68,9 +71,20 @@ cdef class Editor:
                 self.read_end_tag(event)
             elif event.kind == TL_EVENT_STRAY:
                 self.pass_token(event, self.frames[self.current].hides_content)
+            elif event.kind == TL_EVENT_SKIPPED:
+                self.writer.settle(event)
             else:
                 self.conclude()
             self.journal.next += tl_event_size(event)
+
+    cdef inline bint is_idle(self) except -1:
+        """Whether ordinary tokens, from here on, would only be copied."""
+        cdef Frame *frame = &self.frames[self.current]
+        if not self.journal.may_rest or frame.hides_content or frame.escapes_text:
+            return False
+        if self.writer.debt or self.writer.owes_body or self.writer.raw_tag is not None:
+            return False
+        return not (self.displaced or self.is_in_tail or self.output.done == self.dropped_newline)
 
     cdef inline bint must_wait(self, const tl_event *event) except -1:
         if event.flags & TL_EVENT_WAITS:
@@ -138,6 +152,9 @@ cdef class Editor:
 
     cdef inline int open(self, const tl_event *event) except -1:
         cdef Frame *frame = self.push(event)
+        if event.flags & TL_EVENT_COPIED:
+            frame.is_written = True
+            return 0
         if self.plan.has_scopes:
             self.scopes[event.element] = self.plan.scopes_of(event)
         if self.frames[event.parent].hides_content or event.origin == c.TL_FROM_ADOPTION:
@@ -149,7 +166,7 @@ cdef class Editor:
             self.writer.keep(event)
         if event.name in (TL_PRE, TL_LISTING, TL_TEXTAREA) and self.writer.setting.engine is None:
             if frame.is_written and not frame.has_edits and categories_of(event):
-                self.output.mark_preformatted()
+                self.output.mark(PREFORMATTED_TAG)
         return 0
 
     cdef int open_unseen(self, const tl_event *event, Frame *frame) except -1:
@@ -313,7 +330,7 @@ cdef class Editor:
             and element.space == c.TL_NAMESPACE_HTML and setting.engine is None
         )
         if ignores_newline:
-            self.output.mark_preformatted()
+            self.output.mark(PREFORMATTED_TAG)
         if element.prepended is not None or not ignores_newline:
             self.dropped_newline = event.end
         return self.writer.insert_all(element.prepended, True)
@@ -339,7 +356,10 @@ cdef class Editor:
             self.writer.end_raw_text()
         if event.end > event.start:
             return self.writer.keep(event) if frame.is_written else self.writer.drop(event)
-        if not frame.is_written or frame.is_hidden or event.name in (TL_HTML, TL_BODY):
+        if not frame.is_written or frame.is_hidden:
+            # Without this element, the token may not reach those that it ended within it.
+            return self.writer.incur_debt(c.TL_NO_NAME)
+        if event.name in (TL_HTML, TL_BODY):
             return 0
         # An empty element ends with its start tag; and a late end's token has been written.
         if frame.is_empty or (event.flags & TL_EVENT_LATE and not self.writer.has_dropped):
@@ -349,7 +369,7 @@ cdef class Editor:
             None if event.name else self.name_of(event.element),
         )
         if event.flags & TL_EVENT_LATE:
-            self.writer.debt, self.writer.debtor = self.writer.implied_count, c.TL_NO_NAME
+            self.writer.incur_debt(c.TL_NO_NAME)
         return 0
 
     cdef int end_edited(self, const tl_event *event, Frame *frame, Element element) except -1:
@@ -365,7 +385,7 @@ cdef class Editor:
                 self.writer.end_raw_text()
             self.output.drop(event.end)
             if self.needs_end_tag(frame, element):
-                if event.end > event.start:
+                if event.end > event.start and event.name != TL_SELECT:
                     end_tag = setting.renamed(self.output.source(event.start, event.end), element.name)
                     self.writer.write(end_tag)
                 else:
@@ -434,6 +454,9 @@ cdef class Editor:
         if is_hidden or event.end == event.start:
             return self.writer.drop(event)
         if event.flags & TL_EVENT_UNFINISHED:
+            if event.token_kind == c.TL_TOKEN_TEXT and not event.before_content:
+                self.writer.keep(event)
+                return self.output.mark(CUT_END_TAG)
             self.conclude()
         # The tail ends nothing for a parser, so it leaves the implied ends as they are.
         return self.output.keep(event.end) if self.is_in_tail else self.writer.keep(event)
@@ -471,7 +494,18 @@ cdef class Editor:
         cdef bint is_kept = leaf.fate == KEPT and leaf.replacement is None
         if is_kept and leaf.preceding is None and leaf.following is None:
             return self.pass_token(event, False)
-        return self.write_leaf(event, leaf, is_kept)
+        if is_text and not escapes_text and not self.is_cdata(event):
+            self.writer.model = leaf
+        self.write_leaf(event, leaf, is_kept)
+        self.writer.model = None
+        return 0
+
+    cdef bint is_cdata(self, const tl_event *event) noexcept:
+        return (
+            event.token_kind == c.TL_TOKEN_TEXT
+            and event.decoding & ~c.TL_DECODE_KEEP_NUL == 0
+            and self.frames[event.parent].space != c.TL_NAMESPACE_HTML
+        )
 
     cdef Leaf leaf_for(self, const tl_event *event, bint escapes_text):
         cdef Leaf leaf
@@ -494,11 +528,7 @@ cdef class Editor:
 
     cdef int write_leaf(self, const tl_event *event, Leaf leaf, bint is_kept) except -1:
         # A piece of a CDATA section leaves it, and enters it again, around what is inserted.
-        cdef bint is_cdata = (
-            event.token_kind == c.TL_TOKEN_TEXT
-            and event.decoding & ~c.TL_DECODE_KEEP_NUL == 0
-            and self.frames[event.parent].space != c.TL_NAMESPACE_HTML
-        )
+        cdef bint is_cdata = self.is_cdata(event)
         cdef bint is_cut_before = is_cdata and not event.before_content
         cdef bint is_cut_after = is_cdata and not event.after_content
         if is_cut_before:
@@ -512,7 +542,7 @@ cdef class Editor:
             self.writer.write(b"<![CDATA[" if is_cut_before else b"")
             self.writer.keep(event)
             self.writer.write(b"]]>" if is_cut_after else b"")
-        elif event.flags & TL_EVENT_UNFINISHED:
+        elif event.flags & TL_EVENT_UNFINISHED and event.token_kind != c.TL_TOKEN_TEXT:
             self.writer.insert_all(leaf.following, True)
             return self.pass_token(event, False)
         else:

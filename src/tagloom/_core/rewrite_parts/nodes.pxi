@@ -89,7 +89,6 @@ cdef list with_last(list insertions, Insertion insertion):
     return insertions
 
 
-@cython.auto_pickle(False)
 cdef class Handled:
     cdef Setting setting
     cdef bint is_live  # its handlers are running

@@ -11,7 +11,6 @@ cpdef enum Target:
 
 
 @cython.final
-@cython.auto_pickle(False)
 cdef class Rule:
     cdef readonly Target target
     cdef readonly object handler

@@ -9,6 +9,7 @@ cdef enum:
 
 
 @cython.final
+@cython.internal
 cdef class Run(Driver):
     cdef tl_journal journal
     cdef Plan plan  # the journal borrows from it
@@ -22,6 +23,9 @@ cdef class Run(Driver):
     cdef int run(self) except -1:
         cdef Output output = self.editor.output
         cdef bint has_more = True
+        cdef size_t size = len(self.chunk)
+        output.expected_size = min(size, <size_t>ENOUGH_OUTPUT) if self.may_pause else size
+        output.expected_size += output.expected_size // 16
         while has_more and not (self.may_pause and output.size >= ENOUGH_OUTPUT):
             has_more = tl_journal_record(&self.journal, &self.tokenizer, self.builder)
             if self.context.status != c.TL_OK:
@@ -53,7 +57,7 @@ cdef Editor editor_for(Run run, grammar, state):
 
     cdef Output output = Output.__new__(Output)
     output.tokenizer, output.syntax, output.input = &run.tokenizer, &run.context.syntax, run.input
-    output.pieces, output.reads_references = [], True
+    output.reads_references = True
 
     cdef Writer writer = Writer.__new__(Writer)
     writer.output, writer.setting, writer.other_names, writer.written_as = output, setting, [], {}
@@ -84,6 +88,7 @@ cdef class Session:
         cdef const c_bool *wants_whole = <const c_bool *>view_of(plan.wants_whole).data
         if not tl_journal_init(&run.journal, &run.context, &plan.program.program, wants_whole):
             raise MemoryError
+        run.journal.may_rest = not plan.has_leaf_rules
         run.start(&run.journal.stream.sink, NULL)
         run.tokenizer.keep_from = 0
         run.editor = editor_for(run, grammar, {} if state is None else state)

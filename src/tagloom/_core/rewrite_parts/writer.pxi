@@ -7,6 +7,8 @@
 
 cimport cython
 
+from tagloom.rewrite._spelling import respell
+
 # How many start tags of formatting elements are remembered to differ from the source's.
 cdef enum:
     MOST_REMEMBERED = 4096
@@ -33,9 +35,11 @@ cdef bint would_start_body(tl_bytes markup) noexcept:
 
 
 @cython.final
+@cython.internal
 cdef class Writer:
     cdef Output output
     cdef Setting setting
+    cdef Leaf model  # text whose spelling the insertions beside it follow
     cdef ImpliedEnd *implied
     cdef size_t implied_count, implied_capacity
     cdef list other_names  # of the implied ends whose names are not known ones
@@ -143,13 +147,16 @@ cdef class Writer:
             self.read_raw(self.output.source(event.start, event.end))
         return self.output.keep(event.end)
 
+    cdef inline int incur_debt(self, tl_name debtor) noexcept:
+        if self.debt < self.implied_count:
+            self.debtor = c.TL_NO_NAME if self.debt else debtor
+            self.debt = self.implied_count
+        return 0
+
     cdef int drop(self, const tl_event *event) except -1:
         if event.end == event.start:
             return 0
-        if self.debt < self.implied_count:
-            is_first = self.debt == 0 and event.kind == TL_EVENT_OPEN
-            self.debtor = event.name if is_first else c.TL_NO_NAME
-            self.debt = self.implied_count
+        self.incur_debt(event.name if event.kind == TL_EVENT_OPEN else c.TL_NO_NAME)
         self.has_dropped = True
         return self.output.drop(event.end)
 
@@ -179,9 +186,19 @@ cdef class Writer:
         if insertion.is_markup:
             self.raw_is_trusted = True
             return self.write(encode_markup(insertion.content, self.setting.codec))
+        if self.model is None:
+            return self.write(self.encode(insertion.content))
+        for piece in respell(insertion.content, self.model.content, self.decode, self.encode):
+            self.write(piece)
+        return 0
+
+    def decode(self, bytes raw not None):
+        return self.setting.codec.decode(view_of(raw), self.model.decoding)
+
+    def encode(self, str text):
         if self.output.reads_references:
-            return self.write(self.setting.escaped(insertion.content))
-        return self.write(self.setting.codec.to_core(insertion.content, False))
+            return self.setting.escaped(text)
+        return self.setting.codec.to_core(text, False)
 
     cdef int insert_all(self, list insertions, bint backwards) except -1:
         if insertions is not None:
