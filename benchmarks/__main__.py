@@ -16,6 +16,7 @@ AREAS = [
     "events",
     "rewriting",
     "links",
+    "scaling",
 ]
 
 

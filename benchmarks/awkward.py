@@ -1,0 +1,105 @@
+"""Documents aimed at tagloom's own weak points, and the jobs that must be linear on any shape.
+
+SHAPES[name](n) gives about n bytes. Each "Z" is payload, which a job must keep.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import tagloom
+from benchmarks import corpus, grammar_shapes
+
+# The standard's own rules make their output quadratic, so they meet the limit on cloning.
+CLONING = ("reconstruct", "reconstruct_big_attr")
+
+
+def _repeated(unit: bytes, opening: bytes = b"") -> Callable[[int], bytes]:
+    return lambda size: opening + unit * (size // len(unit))
+
+
+def _colliding(
+    pattern: bytes, opening: bytes = b"", closing: bytes = b""
+) -> Callable[[int], bytes]:
+    """Names that share their length, their ends and their hash by multiples of 33."""
+
+    def name(number: int) -> bytes:
+        middle = b"".join(b"a~" if number >> bit & 1 else b"b]" for bit in range(16))
+        return b"same-end" + middle + b"same-end"
+
+    def shape(size: int) -> bytes:
+        count = size // len(pattern.replace(b"*", name(0)))
+        return opening + b"".join(pattern.replace(b"*", name(n)) for n in range(count)) + closing
+
+    return shape
+
+
+SHAPES = {
+    "colliding_tags": _colliding(b"<*>Z"),
+    "colliding_attributes": _colliding(b" *=Z", b"<p", b">"),
+    "colliding_formatting": _colliding(b"<b *>Z"),
+    "missing_quotes": _repeated(b'Z<img alt="x><br>'),
+    "quotes_of_two_kinds": lambda size: b'Z<a b="><>' + _repeated(b"<i c='><>")(size),
+    "unended_delimiters": _repeated(b"<p>Z{% {{ {#"),
+    "deep_anchors": _repeated(b"<a href=x><object>Z"),
+    "many_siblings": _repeated(b"<i>Z</i><b></b>", b"<div>"),
+    **grammar_shapes.SHAPES,
+}
+
+# Each makes a naive matcher walk the ancestors, the siblings or the descendants of every element.
+STREAMING_SELECTORS = ("x div", "x " + "* " * 20, "x ~ * ~ *", "*:nth-child(2n of :not(x *))")
+SELECTORS = (
+    *STREAMING_SELECTORS,
+    ":has(x)",
+    ":has(~ x)",
+    ":has(* * > x) *",
+    ":nth-last-of-type(3n)",
+)
+
+
+def all_shapes() -> dict[str, Callable[[int], bytes]]:
+    return corpus.shapes() | SHAPES
+
+
+def _select(page: bytes, **options: Any) -> None:
+    document = tagloom.parse(page, **options)
+    for selector in SELECTORS:
+        document.select(selector)
+
+
+def _rewrite(page: bytes, **options: Any) -> str:
+    rewriter = tagloom.Rewriter(**options)
+    for selector in STREAMING_SELECTORS[:3]:
+        rewriter.remove(selector)
+    rewriter.on(STREAMING_SELECTORS[3], lambda element: element.attrs.update(seen=""))
+    return rewriter.rewrite(page).decode()
+
+
+def _stream(page: bytes, **options: Any) -> str:
+    chunks = (page[start : start + 16] for start in range(0, len(page), 16))
+    return b"".join(tagloom.Rewriter(**options).stream(chunks)).decode()
+
+
+def _links(page: bytes, **options: Any) -> None:
+    list(tagloom.extract_links(page, "https://example.com/", not_select=["x div"], **options))
+
+
+def _errors(page: bytes, **options: Any) -> None:
+    for grammar in (None, "html"):
+        len(tagloom.parse(page, grammar=grammar, **options).errors)
+
+
+def _serializer(**settings: Any) -> Callable[..., str]:
+    return lambda page, **options: tagloom.parse(page, **settings, **options).html
+
+
+# Each takes a page and `limits`, and returns its output if it has any.
+JOBS: dict[str, Callable[..., str | None]] = {
+    "browser": _serializer(),
+    "grammar": _serializer(grammar="html"),
+    "jinja": _serializer(grammar="jinja", recover_quotes=True),
+    "errors": _errors,
+    "select": _select,
+    "rewrite": _rewrite,
+    "chunks": _stream,
+    "links": _links,
+}
