@@ -1,6 +1,7 @@
 """The elements of a stream that may hold links, and the shortcut around the URL parser."""
 
 cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_New
 from libc.stdint cimport UINT16_MAX, UINT64_MAX, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy, memset
@@ -8,7 +9,7 @@ from libc.string cimport memchr, memcpy, memset
 from tagloom._core cimport c
 from tagloom._core.c cimport c_bool, tl_buffer, tl_bytes, tl_context, tl_name, tl_sink, tl_token
 from tagloom._core.select cimport Program, tl_program
-from tagloom._core.source cimport Codec, Driver, Engine, attributes_of, copy_of, utf8_of, view_of
+from tagloom._core.source cimport Codec, Driver, Engine, attributes_of, utf8_of, view_of
 
 from tagloom._core.source import codec_for
 
@@ -55,7 +56,7 @@ cdef extern from "links/finder.h" nogil:
 
     ctypedef struct tl_candidate:
         uint64_t offset, line, column, source_start, source_end
-        uint32_t value_start, value_end, rel_start, rel_end
+        uint32_t markup_length, value_start, value_end, rel_start, rel_end
         uint16_t rule
         uint8_t space, flags
 
@@ -82,6 +83,13 @@ cdef enum:
 LONGEST_CONTENT = TL_LONGEST_CONTENT
 
 cdef Codec UTF8 = codec_for("utf-8")
+
+
+cdef bytes joined(tl_bytes first, tl_bytes second):
+    cdef bytes both = PyBytes_FromStringAndSize(NULL, first.length + second.length)
+    memcpy(PyBytes_AS_STRING(both), first.data, first.length)
+    memcpy(PyBytes_AS_STRING(both) + first.length, second.data, second.length)
+    return both
 
 
 @cython.final
@@ -178,7 +186,7 @@ cdef class Candidate:
     """An element or a comment. It owns a copy of its bytes, and decodes them when it is asked."""
 
     cdef tl_candidate found
-    cdef bytes markup, text
+    cdef bytes data  # its markup, then its text
     cdef Codec codec
     cdef Engine engine
     cdef c.tl_syntax syntax  # borrows from the engine
@@ -186,12 +194,13 @@ cdef class Candidate:
 
     def __cinit__(self):
         # One that no finder has filled in is still safe to read.
-        self.markup, self.text, self.codec = b"<a>", b"", UTF8
+        self.data, self.codec = b"<a>", UTF8
+        self.found.markup_length = 3
 
     @property
     def tag(self):
         cdef tl_context context = self.context()
-        cdef tl_bytes name = c.tl_tag_name(&context, view_of(self.markup))
+        cdef tl_bytes name = c.tl_tag_name(&context, self.markup())
         cdef str lower = self.codec.decode(name, c.TL_DECODE_RAW).lower()
         return "img" if lower == "image" and self.found.space == c.TL_NAMESPACE_HTML else lower
 
@@ -199,14 +208,14 @@ cdef class Candidate:
     def attrs(self):
         cdef tl_context context = self.context()
         return attributes_of(
-            &context, self.codec, view_of(self.markup), <c.tl_namespace>self.found.space
+            &context, self.codec, self.markup(), <c.tl_namespace>self.found.space
         )
 
     @property
     def value(self):
         """That of the noted rule's attribute; or a comment, as it is written."""
         if self.found.flags & TL_CANDIDATE_COMMENT:
-            return self.codec.decode(view_of(self.markup), c.TL_DECODE_RAW)
+            return self.codec.decode(self.markup(), c.TL_DECODE_RAW)
         return self.codec.decode(self.raw_value(), c.TL_DECODE_ATTRIBUTE)
 
     @property
@@ -255,7 +264,7 @@ cdef class Candidate:
         """Its runs of text, its images' alt texts, and whether that is all of them."""
         cdef list texts = [], alts = []
         cdef Py_ssize_t hidden = 0
-        first, *runs = self.codec.string(view_of(self.text)).split("\0")
+        first, *runs = self.codec.string(self.text()).split("\0")
         texts.append(first)
         for run in filter(None, runs):
             kind = ord(run[0])
@@ -278,12 +287,20 @@ cdef class Candidate:
         self.found.source_end += start
         self.encoding = encoding
 
+    cdef tl_bytes markup(self) noexcept:
+        cdef const uint8_t *start = view_of(self.data).data
+        return c.tl_bytes_between(start, start + self.found.markup_length)
+
+    cdef tl_bytes text(self) noexcept:
+        cdef tl_bytes data = view_of(self.data)
+        return c.tl_bytes_between(data.data + self.found.markup_length, data.data + data.length)
+
     cdef tl_bytes raw_value(self) noexcept:
-        cdef const uint8_t *start = view_of(self.markup).data
+        cdef const uint8_t *start = self.markup().data
         return c.tl_bytes_between(start + self.found.value_start, start + self.found.value_end)
 
     cdef tl_bytes raw_rel(self) noexcept:
-        cdef const uint8_t *start = view_of(self.markup).data
+        cdef const uint8_t *start = self.markup().data
         return c.tl_bytes_between(start + self.found.rel_start, start + self.found.rel_end)
 
     cdef tl_context context(self) noexcept:
@@ -385,11 +402,12 @@ cdef class Finder(Driver):
         cdef Candidate candidate = Candidate.__new__(Candidate)
         cdef tl_candidate *found = &candidate.found
         found[0] = tl_finder_at(&self.finder, number)[0]
-        candidate.markup = copy_of(tl_candidate_markup(&self.finder, found))
-        candidate.text = copy_of(tl_candidate_text(&self.finder, found))
+        candidate.data = joined(
+            tl_candidate_markup(&self.finder, found), tl_candidate_text(&self.finder, found)
+        )
         candidate.codec = self.input.codec
         candidate.encoding = self.input.codec_at(
-            max(found.offset + len(candidate.markup), self.settled_at)
+            max(found.offset + found.markup_length, self.settled_at)
         ).name
         candidate.engine = self.engine
         candidate.syntax = self.context.syntax
@@ -400,13 +418,15 @@ cdef class Finder(Driver):
     cdef int run(self) except -1:
         cdef tl_token token
         cdef uint64_t stop = c.tl_tokenizer_offset(&self.tokenizer) + STEP
-        while self.next_token(&token):
+        while c.tl_tokenizer_next(&self.tokenizer, &token):
             if self.pieces is not None:
                 self.transcribe(&token)
             tl_finder_see(&self.finder, &token)
             self.builder.process(self.builder, &token)
+            self.is_finished = token.kind == c.TL_TOKEN_END
             if token.offset >= stop:
-                break
+                return 0
+        self.needs_input = True
         return 0
 
     cdef int transcribe(self, const tl_token *token) except -1:
