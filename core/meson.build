@@ -32,6 +32,8 @@ core_library = static_library(
   include_directories: core_include,
   gnu_symbol_visibility: 'hidden',
   pic: true,
+  # Merging neighbouring fields into wide loads makes them wait for the narrow writes before them.
+  c_args: meson.get_compiler('c').get_supported_arguments('-fno-tree-slp-vectorize'),
   override_options: ['warning_level=2'],
 )
 

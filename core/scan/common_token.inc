@@ -1,18 +1,26 @@
 /* The tokenizer's shortcut for the data state. It reads plain text and tags of the usual shape,
- * and gives up on anything else, and near the end of the bytes at hand. The states then read the
+ * and gives up on anything else, or where the bytes at hand run out. The states then read the
  * same token from its start, so the shortcut need only be right when it answers. */
 
-/* Sets `p` to the first byte of a block `b` that `matches` marks, or gives up. A byte follows. */
-#define ADVANCE_TO(matches)                \
-    for (;; p += BLOCK) {                  \
-        if (TL_UNLIKELY(end - p <= BLOCK)) \
-            return NULL;                   \
-        block b = load(p);                 \
-        uint64_t mask = (matches);         \
-        if (mask) {                        \
-            p += first(mask);              \
-            break;                         \
-        }                                  \
+/* Sets `p` to the first byte of a block `b` that `matches` marks, or gives up. The last block is
+ * the one that ends at `end`, less the bytes before `p`. */
+#define ADVANCE_TO(matches)                                          \
+    for (;; p += BLOCK) {                                            \
+        block b;                                                     \
+        uint64_t mask;                                               \
+        if (TL_LIKELY(end - p >= BLOCK)) {                           \
+            b = load(p);                                             \
+            mask = (matches);                                        \
+        } else if (p < end) {                                        \
+            b = load(end - BLOCK);                                   \
+            mask = (matches) >> (BLOCK - (end - p)) * BITS_PER_BYTE; \
+        } else {                                                     \
+            return NULL;                                             \
+        }                                                            \
+        if (mask) {                                                  \
+            p += first(mask);                                        \
+            break;                                                   \
+        }                                                            \
     }
 
 /* Returns the "<" of the next markup. Text with any other "<" is left to the states. */
@@ -22,6 +30,11 @@ TARGET static inline const uint8_t *skip_text(const uint8_t *p, const uint8_t *e
         return NULL;
     bool is_markup = tl_is_alpha(p[1 + (p[1] == '/')]) || p[1] == '!';
     return is_markup ? p : NULL;
+}
+
+TARGET static inline const uint8_t *skip_name(const uint8_t *p, const uint8_t *end) {
+    ADVANCE_TO(at_most(b, ' ') | equal(b, '/') | equal(b, '>'))
+    return p;
 }
 
 /* Returns the tag's ">", from the byte after its name. Only "=" leads to a value, where ">" may
@@ -34,7 +47,7 @@ TARGET static inline const uint8_t *skip_attributes(const uint8_t *p, const uint
             *flags = p[-1] == '/' ? TL_TOKEN_SELF_CLOSING : 0;
             return p;
         }
-        uint8_t quote = p[1];
+        uint8_t quote = end - p > 1 ? p[1] : 0;
         if (TL_UNLIKELY(p[-1] <= '/' || quote <= ' '))
             return NULL;
         if (quote == '"' || quote == '\'') {
@@ -63,12 +76,10 @@ TARGET static inline tl_name known_short_name(const uint8_t *name, size_t length
 TARGET static inline bool read_tag(const uint8_t *start, const uint8_t *end, tl_token *token) {
     bool is_end_tag = start[1] == '/';
     const uint8_t *name = start + 1 + is_end_tag;
-    block b = load(name);
-    uint64_t stops = at_most(b, ' ') | equal(b, '/') | equal(b, '>');
-    if (TL_UNLIKELY(!tl_is_alpha(*name) || !stops))
+    const uint8_t *p = TL_LIKELY(tl_is_alpha(*name)) ? skip_name(name, end) : NULL;
+    if (TL_UNLIKELY(!p))
         return false;
-    size_t length = first(stops);
-    const uint8_t *p = name + length;
+    size_t length = (size_t)(p - name);
     uint8_t flags = 0;
     if (*p != '>') {
         if (TL_UNLIKELY(*p < ' ' && !tl_is_space(*p)))
@@ -80,8 +91,9 @@ TARGET static inline bool read_tag(const uint8_t *start, const uint8_t *end, tl_
     token->raw = tl_bytes_between(start, p + 1);
     token->content_start = (size_t)(name - start);
     token->content_end = token->content_start + length;
-    token->name = TL_LIKELY(length <= 8) ? known_short_name(name, length)
-                                         : tl_known_name((tl_bytes){name, length});
+    token->name = TL_LIKELY(length <= 8 && end - name >= 8)
+                      ? known_short_name(name, length)
+                      : tl_known_name((tl_bytes){name, length});
     token->kind = is_end_tag ? TL_TOKEN_END_TAG : TL_TOKEN_START_TAG;
     token->flags = flags;
     token->decoding = TL_DECODE_RAW;
@@ -89,7 +101,7 @@ TARGET static inline bool read_tag(const uint8_t *start, const uint8_t *end, tl_
 }
 
 TARGET static bool read_common_token(const uint8_t *start, const uint8_t *end, tl_token *token) {
-    if (TL_UNLIKELY(end - start < BLOCK + 2))
+    if (TL_UNLIKELY(end - start < 3))
         return false;
     if (*start == '<')
         return read_tag(start, end, token);

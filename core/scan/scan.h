@@ -4,6 +4,8 @@
 
 #include "base/token.h"
 
+enum { TL_WIDEST_BLOCK = 32 };
+
 /* Each search returns the first match in [p, end), or `end`. None reads outside that range. */
 typedef struct tl_scanner {
     const char *name;
@@ -15,7 +17,8 @@ typedef struct tl_scanner {
                                        const uint8_t bytes[4]);
     /* "</", "<!", or a "<" that ends the range. */
     const uint8_t *(*find_raw_text_markup)(const uint8_t *p, const uint8_t *end);
-    /* The tokenizer's shortcut: see scan/common_token.inc. */
+    /* The tokenizer's shortcut: see scan/common_token.inc. It may read any of the TL_WIDEST_BLOCK
+     * bytes before `end`, even those before `p`. */
     bool (*read_common_token)(const uint8_t *p, const uint8_t *end, tl_token *token);
 } tl_scanner;
 

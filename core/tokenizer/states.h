@@ -30,6 +30,11 @@ static inline bool has_delimiters(const tl_tokenizer *t) {
     return t->context->syntax.delimiter_count > 0;
 }
 
+static inline void allow_shortcut(tl_tokenizer *t) {
+    t->takes_shortcut = t->longest_common_token && t->content == TL_CONTENT_DATA &&
+                        t->end - t->window >= TL_WIDEST_BLOCK;
+}
+
 static inline void switch_to(tl_tokenizer *t, tl_state *state) {
     t->cursor++;
     t->state = state;

@@ -174,7 +174,7 @@ static bool read_token(tl_tokenizer *t, tl_token *token) {
     } else if (t->cursor > t->start) {
         take_token(t, t->cursor, token);
         t->state = NULL;
-        t->takes_shortcut = t->longest_common_token && t->content == TL_CONTENT_DATA;
+        allow_shortcut(t);
     } else {
         create_token(t, TL_TOKEN_END, 0);
         take_token(t, t->cursor, token);

@@ -46,6 +46,7 @@ static void set_window(tl_tokenizer *t, tl_bytes bytes, uint64_t offset, progres
     t->start = bytes.data + (so_far.start - offset);
     t->cursor = bytes.data + (so_far.cursor - offset);
     t->mark = bytes.data + (so_far.mark - offset);
+    t->takes_shortcut = false;
 }
 
 /* Puts what is still needed into `held`, with room for `extra` more bytes. */
@@ -91,6 +92,11 @@ void tl_tokenizer_feed(tl_tokenizer *t, tl_bytes chunk, bool is_last) {
         return;
     if (t->window == t->end) {
         set_window(t, chunk, t->window_offset, progress_of(t));
+        /* Nothing of the next token has been read, and no byte-order mark starts with ASCII. */
+        if (*chunk.data < 0x80 && t->content == TL_CONTENT_DATA) {
+            t->state = NULL;
+            allow_shortcut(t);
+        }
     } else if (hold(t, chunk.length)) {
         tl_buffer_append(&t->held, chunk);
         t->end += chunk.length;

@@ -86,8 +86,14 @@ static void adopt(tl_whatwg *b, tl_open_element *formatting, tl_open_element *bl
 void tl_run_adoption_agency(tl_whatwg *b) {
     /* A start tag that gets here has been reported already. */
     const tl_token *end_tag = token_is(b, TL_TOKEN_END_TAG) ? b->token : NULL;
-    if (current(b)->html_name == b->name && !current(b)->formatting) {
+    /* The standard's own shortcut is for an element that is not in the list. If it is the list's
+     * last, the loop would find it, with no furthest block, and only remove it from there too. */
+    uint32_t own_entry = current(b)->formatting;
+    if (current(b)->html_name == b->name &&
+        (!own_entry || own_entry == tl_formatting_find(&b->formatting, b->name))) {
         tl_pop(b, end_tag);
+        if (own_entry)
+            tl_formatting_remove(&b->formatting, &b->stack, own_entry);
         return;
     }
     for (int outer_loops = 0; outer_loops < OUTER_LOOPS; outer_loops++) {

@@ -212,8 +212,14 @@ static inline void insert_leaf(tl_whatwg *b, tl_place place, const tl_token *tok
 static inline void insert_text(tl_whatwg *b, unsigned decoding) {
     tl_place place = place_in(b, current(b), TL_NO_NAME);
     if (b->sink->leaf && is_running(b)) {
-        tl_token text = *b->token;
-        text.decoding = (uint8_t)decoding;
+        /* Field by field: a wider copy would wait for the tokenizer's narrow writes. */
+        tl_token text = {.raw = {b->token->raw.data, b->token->raw.length},
+                         .offset = b->token->offset,
+                         .content_start = b->token->content_start,
+                         .content_end = b->token->content_end,
+                         .kind = TL_TOKEN_TEXT,
+                         .flags = b->token->flags,
+                         .decoding = (uint8_t)decoding};
         b->sink->leaf(b->sink, place, &text);
     }
 }

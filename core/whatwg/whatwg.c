@@ -75,6 +75,8 @@ static void process(tl_builder *builder, const tl_token *token) {
     }
     if (is_usual && token->kind == TL_TOKEN_END_TAG && only_pops(b))
         tl_pop(b, token);
+    else if (is_usual && is_end_of_any(b, TL_IS_FORMATTING))
+        tl_run_adoption_agency(b);
     else if (is_usual && token->kind == TL_TOKEN_START_TAG && b->name &&
              !(tl_categories(b->name) & TL_IS_TABLE_PART))
         tl_start_tag_in_body(b);
