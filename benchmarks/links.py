@@ -95,7 +95,7 @@ def long_page(size):
 
 def memory(rounds):
     growth, count = memory_growth(long_page, 1000 * 1000 * 1000)
-    yield f"{count:,} links from 1 GB; the process grew by {growth / MIB:.1f} MiB (target: under 16)"
+    yield f"{count:,} links from 1 GB; memory grew by {growth / MIB:.1f} MiB (target: under 16)"
 
 
 def archive_of(pages):

@@ -2,6 +2,7 @@ import gc
 import inspect
 import itertools
 import pickle
+import random
 import re
 from collections import Counter
 from pathlib import Path
@@ -99,6 +100,19 @@ def test_soup_gives_the_same_links_for_any_chunking():
     assert found > 300
 
 
+def test_misnested_anchors_have_the_text_that_they_have_in_the_tree():
+    names = ("a", "b", "i", "div", "p", "span", "template", "object", "svg", "li")
+    pieces = [*(f"<{slash}{name}>" for name in names for slash in ("", "/")), "<br>", "x#", "y#"]
+    pieces += ["<a href=#>"] * 4 + ["<img src=# alt=z>", "<style>s</style>"]
+    generator = random.Random(0)
+    for _ in range(3000):
+        chosen = enumerate(generator.choices(pieces, k=generator.randint(2, 16)))
+        html = "".join(piece.replace("#", str(number)) for number, piece in chosen)
+        assert list(extract_links(html, SITE)) == list(extract_links(tagloom.parse(html), SITE)), (
+            html
+        )
+
+
 @each_shape()
 def test_awkward_shapes_keep_their_links(shape):
     page = b"<a href=first>" + shape(5_000).replace(b"<a>", b"<a href=x>")
@@ -148,6 +162,7 @@ class TestLinkData:
             ("<a href=x>1<div>2<div>3<a href=y>4", ["1", "2", "3", "4"]),
             ("<b><a href=x>1<div>2</b>3", ["1", "23"]),
             ("<svg><a href=x><text>a\0b</text></a></svg>", ["a\ufffdb"]),
+            ("<a href=x>a<svg><style>b</style><title>c</title></svg>d</a>", ["ad"]),
             ("<image src=x alt=old>", ["old"]),
         ],
     )
@@ -155,8 +170,8 @@ class TestLinkData:
         assert [link.text for link in everywhere(html)] == texts
 
     def test_text_is_bounded(self):
-        [link] = everywhere("<a href=x>" + "é" * 50_000)
-        assert link.text == "é" * 1024
+        [link] = everywhere("<a href=x>" + "€" * 50_000)
+        assert link.text == "€" * 1024
 
     def test_a_kept_link_outlives_its_source_and_pickles(self):
         page = bytearray(b"<meta charset=koi8-r><a href=x id=\xc1>\xc2</a>" + b"z" * MIB)
@@ -355,10 +370,14 @@ class TestEncodings:
         page = "<a href='я?я&eacute;#я'>".encode(encoding)
         expected = [f"%D1%8F?{query}#%D1%8F"]
         assert paths(page, encoding=encoding) == expected
+        assert paths(page.decode(encoding), encoding=encoding) == expected
         assert (
             paths(page, content_type=f'Text/HTML; x="a;charset=gbk"; Charset="{encoding}"')
             == expected
         )
+
+    def test_a_tree_has_its_encoding(self):
+        assert paths(tagloom.parse(b"<a href=?\xe9>", encoding="latin1")) == ["?%E9"]
 
     def test_a_meta_also_counts_for_earlier_references(self):
         page = b"<link href='?&eacute;'><meta charset=latin1>"

@@ -16,7 +16,8 @@ from tagloom.adapters.scrapy import LinkExtractor
 SITE = "https://example.com/"
 PAGE = """<base href=/b/><nav><a href=1 rel=nofollow>one</a><a href=1>again</a></nav>
 <main><a href="2?b=1&a=é|#top">two</a><a href=report.pdf>pdf</a><img src=i.png data-x=x>
-<map><area href=//other.test/3></map><a href="javascript:go('4')">four</a><a href=tel:1>t</a></main>"""
+<map><area href=//other.test/3></map><a href="javascript:go('4')">four</a>
+<a href=tel:1>t</a></main>"""
 
 
 def response(page=PAGE, encoding="latin-1"):

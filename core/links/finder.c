@@ -75,10 +75,12 @@ static bool parts_words(tl_name name) {
     return name == TL_BR || tl_categories(name) & (TL_IS_BLOCK | TL_IS_TABLE_CELL);
 }
 
-static void end_text_at(tl_candidate *candidate, uint64_t end) {
+static void end_text_at(const tl_finder *finder, tl_candidate *candidate, uint64_t end) {
     uint64_t length = end > candidate->text_start ? end - candidate->text_start : 0;
     if (length > TL_LONGEST_CONTENT && !(candidate->flags & TL_CANDIDATE_RAW)) {
-        length = TL_LONGEST_CONTENT;
+        const uint8_t *text = tape_bytes(&finder->text, candidate->text_start, 1).data;
+        for (length = TL_LONGEST_CONTENT; length && (text[length] & 0xC0) == 0x80;)
+            length--; /* to the start of a character */
         candidate->flags |= TL_CANDIDATE_CUT;
     }
     candidate->text_length = (uint32_t)length;
@@ -96,7 +98,7 @@ static void finish(tl_finder *finder, uint64_t number, uint8_t flags) {
     tl_candidate *candidate = if_open(finder, number);
     if (!candidate)
         return;
-    end_text_at(candidate, tape_end(&finder->text));
+    end_text_at(finder, candidate, tape_end(&finder->text));
     candidate->flags = (candidate->flags & ~TL_CANDIDATE_OPEN) | flags;
     finder->open_count--;
 }
@@ -352,7 +354,7 @@ static void move_element(tl_sink *sink, tl_handle element, tl_place place) {
     tl_stream_move(sink, element, place);
     uint64_t start = state_of(finder, element)->text_start;
     if (finder->last_closed)
-        end_text_at(tl_finder_at(finder, finder->last_closed), start);
+        end_text_at(finder, tl_finder_at(finder, finder->last_closed), start);
     adopt_text(finder, finder->last_adopted, start);
     finder->last_closed = finder->last_adopted = 0;
 }

@@ -131,7 +131,7 @@ static inline tl_candidate *tl_finder_at(const tl_finder *finder, uint64_t numbe
     return &finder->candidates[number - finder->first_stored];
 }
 tl_bytes tl_candidate_markup(const tl_finder *finder, const tl_candidate *candidate);
-/* UTF-8, whose last character may be cut short. */
+/* UTF-8, with the marks of its runs. */
 tl_bytes tl_candidate_text(const tl_finder *finder, const tl_candidate *candidate);
 
 /* Takes candidates that are not open from the front of the queue. */

@@ -6,6 +6,10 @@ from tagloom._limits import Limits
 from tagloom._sources import Source
 
 LONGEST_CONTENT: int
+BREAK: str
+ALT: str
+HIDDEN_START: str
+HIDDEN_END: str
 
 @final
 class PlainBase:
@@ -32,6 +36,8 @@ class Candidate:
     attrs: dict[str, str]
     value: str
     rel: str
+    content: str
+    is_whole: bool
     line: int
     column: int
     offset: int
@@ -41,7 +47,6 @@ class Candidate:
     is_comment: bool
     is_copy: bool
     def disqualify(self) -> None: ...
-    def content(self) -> tuple[list[str], list[str], bool]: ...
     def place_at(self, line: int, column: int, start: int, encoding: str) -> None: ...
 
 @final

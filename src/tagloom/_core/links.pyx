@@ -25,6 +25,7 @@ cdef extern from "links/plain_url.h" nogil:
 cdef extern from "links/finder.h" nogil:
     enum:
         TL_LONGEST_CONTENT
+        TL_RUN_TEXT
         TL_RUN_ALT
         TL_RUN_HIDDEN_START
         TL_RUN_HIDDEN_END
@@ -77,10 +78,14 @@ cdef extern from "links/finder.h" nogil:
 
 cdef enum:
     # One step reads about this many bytes, so that a source in one piece also streams.
-    STEP = 1 << 18
+    STEP = 1 << 16
     MOST_TAKEN = 128
 
 LONGEST_CONTENT = TL_LONGEST_CONTENT
+BREAK = "\0" + chr(TL_RUN_TEXT)
+ALT = "\0" + chr(TL_RUN_ALT)
+HIDDEN_START = "\0" + chr(TL_RUN_HIDDEN_START)
+HIDDEN_END = "\0" + chr(TL_RUN_HIDDEN_END)
 
 cdef Codec UTF8 = codec_for("utf-8")
 
@@ -223,6 +228,16 @@ cdef class Candidate:
         return self.codec.decode(self.raw_rel(), c.TL_DECODE_ATTRIBUTE)
 
     @property
+    def content(self):
+        """The text inside it, with marks."""
+        return self.codec.string(self.text())
+
+    @property
+    def is_whole(self):
+        """Whether `content` reaches its end."""
+        return self.found.flags & TL_CANDIDATE_CUT == 0
+
+    @property
     def line(self):
         return self.found.line
 
@@ -259,24 +274,6 @@ cdef class Candidate:
         """It is no link after all, though it may still be a directive."""
         self.found.flags &= ~TL_CANDIDATE_LINK
         self.note = None
-
-    def content(self):
-        """Its runs of text, its images' alt texts, and whether that is all of them."""
-        cdef list texts = [], alts = []
-        cdef Py_ssize_t hidden = 0
-        first, *runs = self.codec.string(self.text()).split("\0")
-        texts.append(first)
-        for run in filter(None, runs):
-            kind = ord(run[0])
-            if kind == TL_RUN_HIDDEN_START:
-                hidden += 1
-            elif kind == TL_RUN_HIDDEN_END and hidden:
-                hidden -= 1
-                if not hidden:
-                    texts[-1] += run[1:]
-            elif not hidden:
-                (alts if kind == TL_RUN_ALT else texts).append(run[1:])
-        return texts, alts, self.found.flags & TL_CANDIDATE_CUT == 0
 
     def place_at(self, uint64_t line, uint64_t column, uint64_t start, str encoding):
         """Says where in a page, and in its transcript, the text starts that this was found in."""
@@ -319,6 +316,7 @@ cdef class Finder(Driver):
 
     cdef tl_finder finder
     cdef Query query
+    cdef str given_encoding
     cdef list pieces  # of the transcript, if there is one
     cdef uint64_t next_directive
     # Links before this offset share the encoding that is known there.
@@ -336,6 +334,7 @@ cdef class Finder(Driver):
         limits=None,
     ):
         self.query = query
+        self.given_encoding = None if encoding is None else codec_for(encoding).name
         self.pieces = [] if keeps_transcript else None
         self.configure(encoding, grammar, scripting, recover_quotes, limits)
         if not tl_finder_init(&self.finder, &self.context, &self.tokenizer, &query.query):
@@ -409,6 +408,8 @@ cdef class Finder(Driver):
         candidate.encoding = self.input.codec_at(
             max(found.offset + found.markup_length, self.settled_at)
         ).name
+        if candidate.codec.is_text and self.given_encoding is not None:
+            candidate.encoding = self.given_encoding  # A str's queries still need one.
         candidate.engine = self.engine
         candidate.syntax = self.context.syntax
         if found.flags & TL_CANDIDATE_LINK and not found.flags & TL_CANDIDATE_SEVERAL:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import tagloom
 from tagloom._encoding.labels import name_given
 from tagloom._extras import require
+from tagloom.links._content import image
 from tagloom.links._link import Link, Snapshot
 from tagloom.links._options import make_options
 from tagloom.links._policy import PageLinks, Policy
@@ -29,7 +30,12 @@ __all__ = ["LinkExtractor", "add_link_data"]
 _Names = str | Iterable[str] | None
 _Patterns = str | re.Pattern[str] | Iterable[str | re.Pattern[str]] | None
 
-_SCHEMES = ("http", "https", "file", "ftp")
+_AS_IN_SCRAPY: dict[str, Any] = {
+    "content_types": (),
+    "ignore_nofollow": True,
+    "max_length": None,
+    "schemes": ("http", "https", "file", "ftp"),
+}
 # A Request escapes a few characters that a browser leaves alone.
 _MAY_CHANGE_IN_REQUEST = re.compile(r"[^-\w.~/:?&=%+,;@#]|[?#]$|\?#|//[^/]*@", re.ASCII)
 _FILTERS = ("between", "not_between", "select", "not_select", "robots")
@@ -79,7 +85,7 @@ class LinkExtractor(scrapy.linkextractors.LinkExtractor):
         self._unique, self._process_value = unique, process_value
         self._deny_tags = set(arg_to_iter(deny_tags))
         self._deny_attrs = set(arg_to_iter(deny_attrs))
-        options = {"ignore_nofollow": True, "max_length": None, "schemes": _SCHEMES} | options
+        options = _AS_IN_SCRAPY | options
         self._prefixes = Policy(make_options(options)).prefixes
         self._has_link_data = options.pop("link_data", True)
         options["tags"] = list(_pairs(arg_to_iter(tags), list(arg_to_iter(attrs))))
@@ -135,7 +141,7 @@ class LinkExtractor(scrapy.linkextractors.LinkExtractor):
         allowed = {link.url for link in self._in(response)} if is_filtered else None
         for xpath in self.restrict_xpaths:
             for element in response.xpath(xpath).xpath("descendant-or-self::*"):
-                if self._policy.wanted(element.root.tag):
+                if self._policy.may_hold_links(element.root.tag, element.attrib):
                     links = page.links_in(_snapshot(element.root), encoding)
                     yield from (link for link in links if allowed is None or link.url in allowed)
 
@@ -185,5 +191,5 @@ def _label(encoding: str) -> str:
 
 def _snapshot(element: Any) -> Snapshot:
     texts = element.xpath(".//text()[not(parent::script or parent::style)]")
-    inside = ["".join(texts)], [str(alt) for alt in element.xpath(".//img/@alt")], True
-    return Snapshot(element.tag, dict(element.attrib), element.sourceline, None, inside)
+    content = "".join([*texts, *map(image, element.xpath(".//img/@alt"))])
+    return Snapshot(element.tag, dict(element.attrib), element.sourceline, None, content)

@@ -55,10 +55,10 @@ def run_on_cluster(
             earlier = parts.summary_of(name) if name in finished else None
             if earlier is not None and earlier.bytes_read == file.size:
                 summary.add(dataclasses.replace(earlier, reused=1))
-            else:
-                running[client.submit(_write_part, job, file, parts.folder, name, pure=False)] = (
-                    file
-                )
+                continue
+            if name in finished:
+                parts.remove(name)
+            running[client.submit(_write_part, job, file, parts.folder, name, pure=False)] = file
         on_progress()
         for future in distributed.as_completed(running, loop=client.loop):
             file = running.pop(future)
@@ -139,7 +139,11 @@ class _Parts:
         fields = self._read(f"{_NOTES}/{name}.json")
         if fields is None:
             return None
-        return Summary(**fields | {"problems": [Problem(*each) for each in fields["problems"]]})
+        fields["problems"] = [Problem(*each) for each in fields["problems"]]
+        return Summary(**fields)
+
+    def remove(self, name: str) -> None:
+        self._filesystem.rm_file(f"{self._path}/{name}")
 
     def remove_temporaries(self) -> None:
         """Those that workers left when they died."""

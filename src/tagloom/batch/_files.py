@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 from urllib.parse import quote
 
 from tagloom._extras import require
+from tagloom.links._urls import parse_absolute
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 SUFFIXES = (*PAGE_SUFFIXES, ".warc")
@@ -66,9 +67,13 @@ def find_files(
     if isinstance(locations, str | os.PathLike):
         locations = [locations]
     found: dict[str, InputFile] = {}
-    for location in map(os.fspath, locations):
+    for location in [os.fspath(each) for each in locations]:
         try:
-            files = (_remote if is_url(location) else _local)(location, base_url, on_error)
+            files = (
+                _remote(location, base_url)
+                if is_url(location)
+                else _local(location, base_url, on_error)
+            )
             for file in files:
                 found.setdefault(absolute(file.location), file)
         except ImportError:
@@ -93,57 +98,42 @@ def _local(
     for folder, folders, names in os.walk(location, onerror=lambda e: on_error(e.filename, e)):
         folders[:] = (name for name in folders if not name.startswith("."))
         for path in (Path(folder, name) for name in names):
-            sizes[path.relative_to(location).as_posix()] = (
-                path.stat().st_size if path.exists() else 0
-            )
+            size = path.stat().st_size if path.exists() else 0  # It may be a broken link.
+            sizes[path.relative_to(location).as_posix()] = size
+    paths = {name: os.path.join(location, name) for name in _wanted(sizes)}
     return [
-        InputFile(
-            path := os.path.join(location, name),
-            _under(base_url, name) or _file_url(path),
-            sizes[name],
-        )
-        for name in _wanted(sizes)
+        InputFile(path, _under(base_url, name) or _file_url(path), sizes[name])
+        for name, path in paths.items()
     ]
 
 
-def _remote(
-    location: str, base_url: str | None, on_error: Callable[[str, Exception], None]
-) -> list[InputFile]:
-    filesystem, path = filesystem_of(location)
+def _remote(location: str, base_url: str | None) -> list[InputFile]:
     # To fsspec a web page with links looks like a folder, and its query like a pattern.
     if location.lower().startswith(("http://", "https://")):
-        return [InputFile(location, base_url or location)]
-    inner, chained, outer = location.partition("::")
-
-    def located(path: str) -> str:
-        return (
-            f"{inner.partition('://')[0]}://{path}{chained}{outer}"
-            if chained
-            else (_authority(location, path) or str(filesystem.unstrip_protocol(path)))
-        )
-
+        return [InputFile(location, base_url or _page_url(location))]
+    filesystem, path = filesystem_of(location)
+    # In "zip://pages::crawl.zip", the folder is named before the "::".
+    folder, chained, container = location.partition("::")
     if "*" in path:
-        root = path.partition("*")[0].rpartition("/")[0]
+        folder, root = (each.partition("*")[0].rpartition("/")[0] for each in (folder, path))
         details = filesystem.glob(path, detail=True)
     elif filesystem.isdir(path):
         root, details = path, filesystem.find(path, detail=True)
     else:
-        return [InputFile(location, base_url or located(path), filesystem.size(path) or 0)]
-    paths = {path.removeprefix(root).lstrip("/"): path for path in details}
+        return [InputFile(location, base_url or _page_url(location), filesystem.size(path) or 0)]
+    sizes = {name.removeprefix(root).lstrip("/"): each["size"] for name, each in details.items()}
+    paths = {
+        name: f"{folder.removesuffix('/')}/{name}{chained}{container}" for name in _wanted(sizes)
+    }
     return [
-        InputFile(
-            located(paths[name]),
-            _under(base_url, name) or located(paths[name]),
-            details[paths[name]].get("size") or 0,
-        )
-        for name in _wanted(paths)
+        InputFile(path, _under(base_url, name) or _page_url(path), sizes[name] or 0)
+        for name, path in paths.items()
     ]
 
 
-def _authority(location: str, path: str) -> str | None:
-    """The location of a path on a server, such as an FTP one, whose paths leave out the host."""
-    match = re.match(r"[^:/]+://[^/]+(?=/)", location)
-    return match[0] + path if match and path.startswith("/") else None
+def _page_url(location: str) -> str:
+    """Without any password, which would otherwise be in every row."""
+    return parse_absolute(re.sub("(?<=//)[^/]*@", "", location)) or ""
 
 
 def _wanted(names: Iterable[str]) -> list[str]:

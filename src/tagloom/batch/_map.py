@@ -35,7 +35,7 @@ def map_pages(
     run: they are listed in the summary. `progress` is shown that summary as it grows.
 
     With `scheduler`, a Dask address or client, the output is a folder of parts, and a rerun skips
-    those that are finished. It is refused if the function differs, or `settings` if those are given.
+    those that are finished. It is refused if `settings` differ, or without those, the function.
     """
     if workers is not None and workers < 1:
         raise ValueError(f"workers must be at least 1, not {workers}")

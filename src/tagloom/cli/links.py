@@ -19,7 +19,7 @@ from tagloom.batch._files import STANDARD_INPUT
 from tagloom.batch._formats import SUFFIXES, Format
 from tagloom.cli._console import FAILURE, SUCCESS, UsageError, describe, report
 from tagloom.cli._options import add_parsing_options, parsing_options
-from tagloom.links import LinkExtractor, UrlNormalizer
+from tagloom.links import LinkExtractor
 from tagloom.links._normalizer import STEPS
 from tagloom.links._options import HTML_TYPES, read_toml
 from tagloom.links._urls import parse_absolute
@@ -165,7 +165,7 @@ def _extractor_options(args: argparse.Namespace) -> dict[str, Any]:
         switches = {step.removeprefix("no_"): not step.startswith("no_") for step in steps}
         for step in switches.keys() - STEPS:
             raise ValueError(f"{step!r} is none of the steps: {', '.join(STEPS)}")
-        options["normalize"] = UrlNormalizer(**switches)
+        options["normalize"] = switches
     return options
 
 

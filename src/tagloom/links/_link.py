@@ -4,12 +4,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 from tagloom._core.links import LinkFields
-from tagloom.links._values import listed, words
-
-LONGEST_TEXT = 1024
-
-# Runs of text, which a block's edge or an image parts; alt texts; and whether that is all.
-Content = tuple[list[str], list[str], bool]
+from tagloom.links._content import one_line, readable
+from tagloom.links._values import listed
 
 
 class Element(Protocol):
@@ -23,7 +19,10 @@ class Element(Protocol):
     def line(self) -> int | None: ...
     @property
     def column(self) -> int | None: ...
-    def content(self) -> Content: ...
+    @property
+    def content(self) -> str: ...
+    @property
+    def is_whole(self) -> bool: ...
 
 
 class Snapshot(NamedTuple):
@@ -33,10 +32,8 @@ class Snapshot(NamedTuple):
     attrs: Mapping[str, str]
     line: int | None
     column: int | None
-    inside: Content
-
-    def content(self) -> Content:
-        return self.inside
+    content: str = ""
+    is_whole: bool = True
 
 
 def rel_words(rel: str) -> list[str]:
@@ -90,11 +87,7 @@ class Link(LinkFields):
         """What a reader sees, on one line; or else alt text. At most 1,024 characters."""
         if self._element is None:
             return None
-        texts, alts, _ = self._element.content()
-        found = words(" ".join(texts))
-        if not "".join(found).strip():
-            found = words(" ".join(alts)) or words(self._element.attrs.get("alt", ""))
-        return " ".join(found)[:LONGEST_TEXT].rstrip(" ")
+        return readable(self._element.content) or one_line(self._element.attrs.get("alt", ""))
 
     def as_dict(self) -> dict[str, Any]:
         """Every field by name."""
@@ -103,8 +96,8 @@ class Link(LinkFields):
     def __reduce__(self) -> tuple[type["Link"], tuple[Any, ...]]:
         element = self._element
         if element is not None:
-            inside = ([self.text or ""], list[str](), True)
-            element = Snapshot(element.tag, element.attrs, element.line, element.column, inside)
+            text = readable(element.content)
+            element = Snapshot(element.tag, element.attrs, element.line, element.column, text)
         return Link, (self.url, self.referrer, self._attribute, element)
 
     def __eq__(self, other: object) -> bool:

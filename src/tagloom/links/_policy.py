@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 
 from tagloom._core.links import Candidate, Shortcut
+from tagloom.links._content import body_of
 from tagloom.links._link import Element, Link, rel_words
 from tagloom.links._options import Options
 from tagloom.links._urls import BLANKS, Base, parse_absolute
@@ -38,6 +39,12 @@ class Policy:
         self._wanted: dict[str, frozenset[str | None]] = {}
         for tag, attribute in self.pairs:
             self._wanted[tag] = self.wanted(tag) | {attribute}
+
+    def may_hold_links(self, tag: str, attributes: Iterable[str]) -> bool:
+        wanted = self.wanted(tag)
+        return bool(wanted) and (
+            None in wanted or "*" in wanted or not wanted.isdisjoint(map(str.lower, attributes))
+        )
 
     def wanted(self, tag: str) -> frozenset[str | None]:
         """The attributes of an element that hold links, with None for its body."""
@@ -79,7 +86,7 @@ class PageLinks:
 
     def obey(self, directive: Element, encoding: str) -> None:
         """Takes note of a base, or of a meta that may speak to robots."""
-        attrs = directive.attrs
+        attrs = {name.lower(): value for name, value in reversed([*directive.attrs.items()])}
         if directive.tag == "meta":
             if attrs["name"].strip().lower() == "robots":
                 says = rel_words(attrs.get("content", "").replace(";", ","))
@@ -157,8 +164,7 @@ class PageLinks:
             elif value.lower() == "refresh":
                 yield "content", [refresh_url(attrs.get("content", ""))]
         if None in wanted:
-            texts, _, is_whole = element.content()
-            body = "".join(texts)
+            body, is_whole = body_of(element.content), element.is_whole
             if tag == "style":
                 yield None, css_urls(body if is_whole else body[: body.rfind(")") + 1])
             elif is_whole:
