@@ -44,6 +44,7 @@ SPLICES = [
         "<body id=x>a<hr></body>\n</html>\n",
     ),
     ("<svg><g id=x /></svg>", "x.append('a')", "<svg><g id=x>a</g></svg>"),
+    ("<b id=x><xmp>a", "x.tag = 'i'", "<i id=x><xmp>a</xmp></i>"),
     ("<br id=x>a", "x.tag = 'i'", "<i id=x></i>a"),
     ("<i id=x></i>a", "x.tag = 'br'", "<br id=x>a"),
     # Text stays text.
@@ -63,6 +64,7 @@ BROWSER_SPLICES = [
     ("<pre id=x>a</pre>", "x.prepend('\\n')", "<pre id=x>\n\na</pre>"),
     ("<b id=x>a<p>b</b>c", "for b in doc.select('b'): b.attrs['id'] = 'y'", "<b id=y>a<p>b</b>c"),
     ("<body><p id=x><body a=1>", "x.attrs.clear()", "<body><p><body a=1>"),
+    ("<img><BODY id=x class=a >", "del x.attrs['class']", "<img><BODY id=x >"),
 ]
 
 

@@ -241,8 +241,6 @@ static bool note_attributes(const tl_context *context, tl_set *names, tl_bytes t
 
 static bool start_merging(tl_dom *dom, tl_node_id id, tl_set *names) {
     tl_bytes tag = tl_dom_tag(dom, id);
-    if (dom->nodes[id].inner_start == dom->nodes[id].start)
-        tag = dom->nodes[id].name == TL_BODY ? TL_LITERAL("<body>") : TL_LITERAL("<html>");
     tl_buffer copy = {0};
     tl_tag_make_extensible(dom->context, tag, &copy);
     bool has_memory = !copy.failed && note_attributes(dom->context, names, tag, NULL) &&
@@ -253,11 +251,20 @@ static bool start_merging(tl_dom *dom, tl_node_id id, tl_set *names) {
 
 static void add_attributes(tl_sink *sink, tl_handle element, const tl_token *tag) {
     tl_dom *dom = dom_of(sink);
-    const tl_node *node = &dom->nodes[element];
-    tl_set *names = &((tl_dom_sink *)sink)->merged_names[node->name == TL_BODY];
-    succeeded(
-        dom, (node->flags & TL_NODE_OWNS_BYTES || start_merging(dom, (tl_node_id)element, names)) &&
-                 note_attributes(dom->context, names, tag->raw, &dom->owned[node->owned].bytes));
+    tl_node_id id = (tl_node_id)element;
+    const tl_node *node = &dom->nodes[id];
+    bool is_body = node->name == TL_BODY, owns_tag = node->flags & TL_NODE_OWNS_BYTES;
+    if (!tl_dom_has_bytes(dom, id)) {
+        tl_late_tag late = dom->late_tags[is_body] =
+            (tl_late_tag){id, (uint32_t)tag->offset, end_of(tag)};
+        succeeded(dom, tl_dom_borrow(dom, id, tl_dom_source(dom, late.start, late.end)));
+        return;
+    }
+    tl_set *names = &((tl_dom_sink *)sink)->merged_names[is_body];
+    bool is_merging = owns_tag && dom->owned[node->owned].bytes.capacity;
+    succeeded(dom,
+              (is_merging || start_merging(dom, id, names)) &&
+                  note_attributes(dom->context, names, tag->raw, &dom->owned[node->owned].bytes));
 }
 
 static tl_node mirror_image(tl_dom_sink *sink, tl_node_id original) {
@@ -337,10 +344,5 @@ void tl_dom_sink_init(tl_dom_sink *sink, tl_dom *dom) {
 void tl_dom_sink_finish(tl_dom_sink *sink) {
     tl_set_free(&sink->merged_names[0]);
     tl_set_free(&sink->merged_names[1]);
-    tl_dom *dom = sink->dom;
-    tl_node *trimmed = tl_reallocate(dom->nodes, dom->count * sizeof *trimmed);
-    if (trimmed) {
-        dom->nodes = trimmed;
-        dom->capacity = dom->count;
-    }
+    tl_dom_trim(sink->dom);
 }

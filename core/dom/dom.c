@@ -6,6 +6,7 @@ const tl_encoding tl_dom_utf8 = {0};
 
 /* Few pages have more nodes than this allows for; memory that stays untouched costs nothing. */
 enum { SOURCE_BYTES_PER_NODE = 20, SPARE_NODES = 12, MOST_NODES_AT_FIRST = 1 << 20 };
+enum { FEW_NODES = 100, MOST_NODES_MOVED = 1 << 16 };
 
 bool tl_dom_init(tl_dom *dom, tl_context *context, tl_bytes source) {
     *dom = (tl_dom){.context = context, .source = source};
@@ -44,6 +45,24 @@ bool tl_dom_declare(tl_dom *dom, tl_name name, unsigned traits) {
 bool tl_dom_grow(tl_dom *dom) {
     /* Doubling stops short of TL_NO_PARENT. */
     return dom->count < TL_NO_PARENT / 2 && TL_RESERVE(dom->nodes, dom->capacity, dom->count + 1);
+}
+
+/* An allocator learns to keep large blocks at hand from those that are freed whole. After one
+ * that was shrunk, the next parse would get fresh pages from the system, and fault on each. */
+void tl_dom_trim(tl_dom *dom) {
+    if (dom->count > dom->capacity / 3 * 2)
+        return;
+    size_t size = dom->count * sizeof(tl_node);
+    bool moves = dom->count > FEW_NODES && dom->count < MOST_NODES_MOVED;
+    tl_node *nodes = tl_reallocate(moves ? NULL : dom->nodes, size);
+    if (!nodes)
+        return;
+    if (moves) {
+        memcpy(nodes, dom->nodes, size);
+        tl_free(dom->nodes);
+    }
+    dom->nodes = nodes;
+    dom->capacity = dom->count;
 }
 
 static tl_owned *owned_by(tl_dom *dom, tl_node_id id) {

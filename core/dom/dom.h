@@ -79,6 +79,11 @@ typedef struct tl_owned {
     uint32_t inner_start, inner_end;
 } tl_owned;
 
+typedef struct tl_late_tag {
+    tl_node_id element;
+    uint32_t start, end;
+} tl_late_tag;
+
 typedef struct tl_dom {
     /* Borrowed for the tree's life: names, encoding and syntax. */
     tl_context *context;
@@ -90,6 +95,8 @@ typedef struct tl_dom {
     /* A grammar's TL_NODE_VOID and TL_NODE_RAW_TEXT for each atom; NULL in a browser's tree. */
     uint8_t *traits;
     size_t trait_count;
+    /* For html and for body, if virtual: the tag that came too late, and gave it attributes. */
+    tl_late_tag late_tags[2];
     tl_quirks quirks;
 } tl_dom;
 
@@ -101,11 +108,14 @@ void tl_dom_free(tl_dom *dom);
 /* Makes it a grammar's tree, before parsing: only what is declared is void or raw text. */
 bool tl_dom_declare(tl_dom *dom, tl_name name, unsigned traits);
 
+/* Makes room for one more node. */
 bool tl_dom_grow(tl_dom *dom);
+/* Gives back the room that nodes do not use, if that is much. */
+void tl_dom_trim(tl_dom *dom);
 
 /* Gives a node a copy of `bytes` in place of what it had. They may be its own. */
 bool tl_dom_own(tl_dom *dom, tl_node_id id, tl_bytes bytes);
-/* The same for an element without bytes of its own, with a tag that lies in the source. */
+/* The same for an element that has no bytes of its own yet, with a tag that lies in the source. */
 bool tl_dom_borrow(tl_dom *dom, tl_node_id element, tl_bytes tag);
 
 /* Puts a node that has no parent before a child of `parent`, or last if `before` is 0. */
@@ -181,6 +191,12 @@ static inline tl_node_id tl_dom_next_piece(const tl_dom *dom, tl_node_id leaf, t
 #define TL_EACH_PIECE(piece, dom, leaf)                           \
     for (tl_node_id piece = tl_dom_first_piece(dom, leaf); piece; \
          piece = tl_dom_next_piece(dom, leaf, piece))
+
+/* Whether an element has the bytes of a tag, its own or another's. */
+static inline bool tl_dom_has_bytes(const tl_dom *dom, tl_node_id element) {
+    const tl_node *node = &dom->nodes[element];
+    return node->flags & TL_NODE_OWNS_BYTES || node->inner_start > node->start;
+}
 
 /* An element's start tag, for tokenizer/attributes.h. One without a tag gets "<x>". */
 static inline tl_bytes tl_dom_tag(const tl_dom *dom, tl_node_id element) {

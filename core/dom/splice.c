@@ -66,6 +66,15 @@ static tl_node_id plan_insertions(plan *self, tl_node_id first) {
     return last;
 }
 
+static void plan_start_tag(plan *self, tl_node_id id) {
+    const tl_node *node = &self->dom->nodes[id];
+    const tl_late_tag *late = &self->dom->late_tags[node->name == TL_BODY];
+    if (late->element == id && node->flags & TL_NODE_RETAGGED)
+        add(self, START_TAG, id, late->start, late->end);
+    else
+        add(self, START_TAG, id, node->start, tl_dom_inner_start(self->dom, id));
+}
+
 static void plan_tree(plan *self) {
     const tl_dom *dom = self->dom;
     for (tl_walk walk = tl_walk_from(TL_DOCUMENT); tl_walk_on(&walk, dom);) {
@@ -75,7 +84,7 @@ static void plan_tree(plan *self) {
                 walk.id = plan_insertions(self, walk.id);
             walk.is_leaving = true;
         } else if (node->kind == TL_NODE_ELEMENT && !walk.is_leaving) {
-            add(self, START_TAG, walk.id, node->start, tl_dom_inner_start(dom, walk.id));
+            plan_start_tag(self, walk.id);
         } else if (node->kind == TL_NODE_ELEMENT) {
             add(self, END_TAG, walk.id, node->inner_end, node->end);
         } else if (node->kind != TL_NODE_DOCUMENT && walk.is_leaving) {
@@ -138,9 +147,11 @@ static void take_start_tag(sweep *self, const step *step) {
 
 static void take_end_tag(sweep *self, const step *step) {
     tl_explicitness explicitness = self->writer.splicing->explicitness;
-    bool is_needed = explicitness == TL_ALL_TAGS_AT_EDITS
-                         ? self->has_edit
-                         : explicitness == TL_END_TAGS_AT_EDITS && self->is_followed_anew;
+    const tl_dom *dom = self->writer.dom;
+    bool is_needed = explicitness == TL_ALL_TAGS_AT_EDITS && self->has_edit;
+    /* What the parser starts by itself, such as a head, it mostly ends by itself too. */
+    if (explicitness == TL_END_TAGS_AT_EDITS && self->is_followed_anew)
+        is_needed = tl_dom_has_bytes(dom, step->id);
     tl_write_end_tag(&self->writer, step->id, is_needed);
 }
 
@@ -165,15 +176,27 @@ static void take(sweep *self, const step *step) {
     self->done = step->end > self->done ? step->end : self->done;
 }
 
+/* Whether the step changes which tokens there are, and so what the parser supplies near it. */
+static bool is_edit(const tl_dom *dom, const step *step) {
+    unsigned flags = dom->nodes[step->id].flags;
+    bool is_virtual = step->start == step->end;
+    switch (step->action) {
+    case KEEP_PIECE:
+        return false;
+    case START_TAG:
+        return flags & TL_NODE_RETAGGED && (is_virtual || flags & TL_NODE_NEW_END_TAG);
+    case END_TAG:
+        return flags & TL_NODE_NEW_END_TAG;
+    default:
+        return true;
+    }
+}
+
 /* Takes the steps at one offset, and returns the end of them. */
 static const step *take_group(sweep *self, const step *first, const step *end) {
     const step *stop = first, *last_edit = NULL;
     for (; stop < end && stop->start == first->start; stop++)
-        if (stop->action >= INSERT ||
-            (stop->action == START_TAG &&
-             self->writer.dom->nodes[stop->id].flags & TL_NODE_RETAGGED &&
-             (stop->start == stop->end ||
-              self->writer.dom->nodes[stop->id].flags & TL_NODE_NEW_END_TAG)))
+        if (is_edit(self->writer.dom, stop))
             last_edit = stop;
     catch_up(self, first->start);
     self->has_edit = last_edit || (first->start && self->dropped_until >= first->start);

@@ -78,6 +78,7 @@ cdef extern from "dom/dom.h" nogil:
     unsigned tl_dom_traits(const tl_dom *dom, tl_name name, tl_namespace space)
     uint32_t tl_dom_inner_start(const tl_dom *dom, tl_node_id id)
     tl_leaf tl_dom_leaf(const tl_dom *dom, tl_node_id piece)
+    bint tl_dom_has_bytes(const tl_dom *dom, tl_node_id element)
     tl_bytes tl_dom_tag(const tl_dom *dom, tl_node_id element)
     tl_node_id tl_dom_previous_sibling(const tl_dom *dom, tl_node_id id)
     tl_node_id tl_dom_following(const tl_dom *dom, tl_node_id id, tl_node_id top)

@@ -18,13 +18,6 @@ cdef enum:
     TRAITS = TL_NODE_TEMPLATE | TL_NODE_VOID | TL_NODE_RAW_TEXT
 
 
-cdef inline bint has_bytes(Tree tree, tl_node_id element) noexcept:
-    """Whether the element has a tag of its own, as opposed to the stand-in for a virtual one."""
-    return has_flag(tree, element, TL_NODE_OWNS_BYTES) or (
-        tl_dom_inner_start(&tree.dom, element) > tree.dom.nodes[element].start
-    )
-
-
 cdef int retag(Tree tree, tl_node_id id, tl_bytes markup) except -1:
     if not tl_dom_own(&tree.dom, id, markup):
         raise MemoryError
@@ -148,9 +141,7 @@ cdef int check_contents(
     Tree tree, tl_name name, tl_namespace space, unsigned traits, list ids
 ) except -1:
     cdef tl_node_id id
-    cdef bint takes_only_text = traits & TL_NODE_RAW_TEXT or (
-        space == c.TL_NAMESPACE_HTML and c.tl_categories(name) & TL_IS_ESCAPABLE_RAW_TEXT
-    )
+    cdef bint takes_only_text = is_text_only(name, space, traits)
     for id in ids:
         if traits & TL_NODE_VOID:
             problem = "is void, and can have no content"
@@ -200,9 +191,13 @@ cdef int unwrap(Tree tree, tl_node_id element) except -1:
 
 
 cdef bint holds_markup(Tree tree, tl_node_id element) noexcept:
-    return not has_flag(tree, element, TL_NODE_RAW_TEXT) and not (
-        space_of(tree, element) == c.TL_NAMESPACE_HTML
-        and c.tl_categories(tree.dom.nodes[element].name) & TL_IS_ESCAPABLE_RAW_TEXT
+    cdef tl_node *node = &tree.dom.nodes[element]
+    return not is_text_only(node.name, <tl_namespace>node.space, node.flags)
+
+
+cdef bint is_text_only(tl_name name, tl_namespace space, unsigned traits) noexcept:
+    return traits & TL_NODE_RAW_TEXT or (
+        space == c.TL_NAMESPACE_HTML and c.tl_categories(name) & TL_IS_ESCAPABLE_RAW_TEXT
     )
 
 

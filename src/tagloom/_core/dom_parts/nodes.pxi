@@ -379,7 +379,7 @@ cdef class ElementAttributes(Attributes):
         self.tree.let_go()
 
     cdef int store(self, tl_bytes tag) except -1:
-        if has_bytes(self.tree, self.id):
+        if tl_dom_has_bytes(&self.tree.dom, self.id):
             return retag(self.tree, self.id, tag)
         named = renamed_tag(self.tree.dom.context, self.codec, tag, self.tree.name(self.id))
         return retag(self.tree, self.id, view_of(named))

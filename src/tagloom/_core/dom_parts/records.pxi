@@ -29,7 +29,9 @@ cdef tuple record_of(Tree tree, tl_node_id id, Tree target):
     cdef int kind = tree.dom.nodes[id].kind
     if kind == TL_NODE_ELEMENT:
         return element_record(tree, id, target)
-    if has_flag(tree, id, TL_NODE_JOINED) or (kind == TL_NODE_TEXT and not reads_alike(tree, target)):
+    if kind == TL_NODE_TEXT and (
+        has_flag(tree, id, TL_NODE_JOINED) or not reads_alike(tree, target)
+    ):
         return leaf_record(target, kind, tree.text(id))
     cdef tl_leaf leaf = tl_dom_leaf(&tree.dom, id)
     cdef const uint8_t *end = leaf.markup.data + leaf.markup.length
@@ -55,7 +57,7 @@ cdef bint reads_alike(Tree tree, Tree target) noexcept:
 
 cdef tuple element_record(Tree tree, tl_node_id id, Tree target):
     cdef tl_bytes raw = tl_dom_tag(&tree.dom, id)
-    cdef bint keeps_spelling = has_bytes(tree, id) and reads_alike(tree, target)
+    cdef bint keeps_spelling = tl_dom_has_bytes(&tree.dom, id) and reads_alike(tree, target)
     cdef Codec codec = target.page.codec
     cdef bytes tag = copy_of(raw)
     if not keeps_spelling or (codec is not tree.page.codec and not tag.isascii()):
