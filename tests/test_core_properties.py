@@ -2,6 +2,8 @@
 
 import dataclasses
 import itertools
+import random
+import re
 
 import pytest
 
@@ -125,3 +127,18 @@ def test_delimiters_hide_markup_in_a_tag(tag, expected):
 )
 def test_repairs(data, expected):
     assert core.traces([core.Job(data, name="div", reports=True)])[0].repairs == expected
+
+
+def test_positions_count_characters_and_every_kind_of_line_end():
+    rng = random.Random(0)
+    units = ["\r", "\n", "\r\n", "é", "😀", "x", "x" * 30, "\x01"]
+    texts = ["".join(rng.choices(units, k=rng.randrange(60))) for _ in range(300)]
+    jobs = [core.Job(text, builds=False, reports=True) for text in texts]
+    for path in core.scan_paths():
+        for text, line in zip(texts, core.run(jobs, path), strict=True):
+            assert core.Trace(line).errors == [
+                ("control-character-in-input-stream", number, column)
+                for number, row in enumerate(re.split(r"\r\n?|\n", text), 1)
+                for column, character in enumerate(row, 1)
+                if character == "\x01"
+            ]

@@ -42,37 +42,27 @@ size_t tl_character_length(tl_encoding_family family, const uint8_t *p, const ui
 }
 
 static uint64_t count_characters(tl_encoding_family family, const uint8_t *p, const uint8_t *end) {
-    uint64_t count = 0;
+    if (family == TL_SINGLE_BYTE)
+        return (uint64_t)(end - p);
     if (family == TL_UTF8)
-        for (; p < end; p++)
-            count += !is_continuation(*p);
-    else
-        for (; p < end; p += tl_character_length(family, p, end))
-            count++;
+        return (uint64_t)(end - p) - tl_scan.tally(p, end).continuation_bytes;
+    uint64_t count = 0;
+    for (; p < end; p += tl_character_length(family, p, end))
+        count++;
     return count;
 }
 
 void tl_position_advance(tl_position *position, tl_encoding_family family, tl_bytes bytes) {
-    static const uint8_t line_ends[4] = {'\n', '\r', '\n', '\r'};
-    const uint8_t *p = bytes.data, *end = p + bytes.length;
+    if (!bytes.length)
+        return;
+    const uint8_t *end = bytes.data + bytes.length;
+    tl_tally tally = tl_scan.tally(bytes.data, end);
+    uint64_t characters = family == TL_UTF8 ? bytes.length - tally.continuation_bytes
+                                            : count_characters(family, bytes.data, end);
     position->offset += bytes.length;
-    while (p < end) {
-        const uint8_t *stop = tl_scan.find_any_or_high(p, end, line_ends);
-        uint64_t count = (uint64_t)(stop - p);
-        if (stop < end && *stop >= 0x80) {
-            const uint8_t *high = stop;
-            stop = tl_scan.find_any(high, end, line_ends);
-            count += count_characters(family, high, stop);
-        }
-        position->characters += count;
-        position->column += count;
-        position->after_cr = position->after_cr && stop == p;
-        if (stop == end)
-            break;
-        position->characters++;
-        position->line += *stop == '\r' || !position->after_cr;
-        position->column = 1;
-        position->after_cr = *stop == '\r';
-        p = stop + 1;
-    }
+    position->characters += characters;
+    position->line += tally.line_ends - (position->after_cr && bytes.data[0] == '\n');
+    position->column = tally.line_ends ? 1 + count_characters(family, tally.last_line, end)
+                                       : position->column + characters;
+    position->after_cr = end[-1] == '\r';
 }

@@ -5,7 +5,7 @@
 
 #define SCANNER tl_avx2_scanner
 #define PATH_NAME "avx2"
-#define TARGET __attribute__((target("avx2,bmi,bmi2")))
+#define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
 
 enum { BLOCK = 32, BITS_PER_BYTE = 1 };
 typedef __m256i block;
@@ -24,6 +24,10 @@ TARGET static inline uint64_t at_most(block bytes, uint8_t byte) {
 
 TARGET static inline uint64_t equal(block bytes, uint8_t byte) {
     return high(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8((char)byte)));
+}
+
+TARGET static inline uint64_t continuation(block bytes) {
+    return high(_mm256_cmpgt_epi8(_mm256_set1_epi8((char)0xC0), bytes));
 }
 
 #include "scan/searches.inc"

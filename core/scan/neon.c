@@ -32,5 +32,9 @@ static inline uint64_t equal(block bytes, uint8_t byte) {
     return gather(vceqq_u8(bytes, vdupq_n_u8(byte)));
 }
 
+static inline uint64_t continuation(block bytes) {
+    return gather(vceqq_u8(vshrq_n_u8(bytes, 6), vdupq_n_u8(2)));
+}
+
 #include "scan/searches.inc"
 #endif

@@ -27,4 +27,8 @@ static inline uint64_t equal(block bytes, uint8_t byte) {
     return at_most(bytes ^ ONES * byte, 0);
 }
 
+static inline uint64_t continuation(block bytes) {
+    return high(bytes & ~(bytes << 1));
+}
+
 #include "scan/searches.inc"

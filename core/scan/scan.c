@@ -19,7 +19,7 @@ static bool is_supported(const tl_scanner *path) {
     __builtin_cpu_init();
     if (path == &tl_avx2_scanner)
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-               __builtin_cpu_supports("bmi2");
+               __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
 #endif
     return path != NULL;
 }

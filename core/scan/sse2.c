@@ -26,5 +26,9 @@ TARGET static inline uint64_t equal(block bytes, uint8_t byte) {
     return high(_mm_cmpeq_epi8(bytes, _mm_set1_epi8((char)byte)));
 }
 
+TARGET static inline uint64_t continuation(block bytes) {
+    return high(_mm_cmpgt_epi8(_mm_set1_epi8((char)0xC0), bytes));
+}
+
 #include "scan/searches.inc"
 #endif
