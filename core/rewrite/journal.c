@@ -94,10 +94,7 @@ static void record_skipped(tl_journal *journal) {
     journal->has_skipped = false;
 }
 
-static void wake(tl_journal *journal) {
-    if (!journal->is_resting)
-        return;
-    record_skipped(journal);
+static void record_still_open(tl_journal *journal) {
     tl_handle next = 0, parent = journal->innermost;
     while (parent != journal->last_recorded) { /* turn the links around */
         tl_handle element = parent;
@@ -118,6 +115,19 @@ static void wake(tl_journal *journal) {
         parent = element;
         next = data.skipped.link;
     }
+}
+
+static void wake(tl_journal *journal) {
+    if (!journal->is_resting)
+        return;
+    record_skipped(journal);
+    record_still_open(journal);
+    for (size_t i = 0; i < journal->skipped_end_count; i++) {
+        tl_event *event = add(journal, TL_EVENT_IMPLIED_END, NULL, journal->token->offset, 0);
+        if (event)
+            event->name = journal->skipped_ends[i];
+    }
+    journal->skipped_end_count = 0;
     journal->is_resting = false;
     journal->stream.keeps_tags = true;
 }
@@ -133,6 +143,7 @@ void tl_journal_rest(tl_journal *journal, tl_handle innermost) {
 static inline void skip(tl_journal *journal, const tl_token *token) {
     journal->claimed = end_of(token);
     journal->has_skipped = true;
+    journal->skipped_end_count = 0;
 }
 
 static void wait_if_wanted(tl_journal *journal, tl_event *event) {
@@ -208,12 +219,25 @@ TL_NOINLINE static void record_close(tl_journal *journal, tl_handle element,
     add_element(journal, TL_EVENT_CLOSE, element, end_tag, offset, (tl_bytes){0});
 }
 
+/* Paragraphs, items and cells end this way all the time. */
+static bool skip_virtual_end(tl_journal *journal, tl_handle element) {
+    const tl_stream_element *record = tl_stream_at(&journal->stream, element);
+    if (!(tl_categories(record->name) & TL_IS_THOROUGHLY_IMPLIED_END) ||
+        record->space != TL_NAMESPACE_HTML || journal->claimed != journal->token->offset ||
+        journal->skipped_end_count == TL_MOST_SKIPPED_ENDS)
+        return false;
+    journal->skipped_ends[journal->skipped_end_count++] = record->name;
+    return true;
+}
+
 static void close_element(tl_sink *sink, tl_handle element, const tl_token *end_tag,
                           uint64_t offset) {
     tl_journal *journal = (tl_journal *)sink;
     const element_data *data = data_of(journal, element);
-    if (!journal->is_resting || element != journal->innermost ||
-        element == journal->last_recorded || !(end_tag || data->skipped.is_empty)) {
+    bool went_unrecorded =
+        journal->is_resting && element == journal->innermost && element != journal->last_recorded;
+    if (!went_unrecorded ||
+        !(end_tag || data->skipped.is_empty || skip_virtual_end(journal, element))) {
         record_close(journal, element, end_tag, offset);
         return;
     }

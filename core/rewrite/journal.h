@@ -15,8 +15,9 @@ typedef enum tl_event_kind {
     TL_EVENT_MOVE,
     TL_EVENT_END_TAG_READ,
     TL_EVENT_LEAF,
-    TL_EVENT_STRAY,   /* a token that made no node */
-    TL_EVENT_SKIPPED, /* all the tokens that went unrecorded, up to its end */
+    TL_EVENT_STRAY,       /* a token that made no node */
+    TL_EVENT_SKIPPED,     /* all the tokens that went unrecorded, up to its end */
+    TL_EVENT_IMPLIED_END, /* the virtual end of an element that went unrecorded */
     TL_EVENT_END,
 } tl_event_kind;
 
@@ -56,6 +57,8 @@ typedef struct tl_event {
     };
 } tl_event;
 
+enum { TL_MOST_SKIPPED_ENDS = 4 };
+
 /* A position counts the bytes of all events so far. */
 typedef struct tl_journal {
     tl_stream stream;
@@ -72,8 +75,11 @@ typedef struct tl_journal {
     const tl_token *token;
     uint64_t claimed, tail_offset;
     bool is_resting, has_skipped;
-    tl_handle last_recorded,
-        innermost; /* while resting: the open elements between went unrecorded */
+    /* While resting, the open elements between these went unrecorded. */
+    tl_handle last_recorded, innermost;
+    /* What a token has ended without a tag, in case that token is yet recorded. */
+    tl_name skipped_ends[TL_MOST_SKIPPED_ENDS];
+    size_t skipped_end_count;
     size_t waiting_count;
     uint64_t wait_position, wait_offset;
 } tl_journal;

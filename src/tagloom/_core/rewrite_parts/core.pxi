@@ -60,6 +60,7 @@ cdef extern from "rewrite/journal.h":
         TL_EVENT_LEAF
         TL_EVENT_STRAY
         TL_EVENT_SKIPPED
+        TL_EVENT_IMPLIED_END
         TL_EVENT_END
         TL_EVENT_EMPTY
         TL_EVENT_IN_TEMPLATE

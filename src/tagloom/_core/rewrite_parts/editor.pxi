@@ -73,6 +73,8 @@ cdef class Editor:
                 self.pass_token(event, self.frames[self.current].hides_content)
             elif event.kind == TL_EVENT_SKIPPED:
                 self.writer.settle(event)
+            elif event.kind == TL_EVENT_IMPLIED_END:
+                self.writer.imply_end(ImpliedEnd(0, event.name, categories_of(event), 0), None)
             else:
                 self.conclude()
             self.journal.next += tl_event_size(event)

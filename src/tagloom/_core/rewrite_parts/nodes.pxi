@@ -57,10 +57,10 @@ cdef class TagAttributes(Attributes):
             self.borrowed = None
 
     cdef int store(self, tl_bytes tag) except -1:
-        return self.hold(copy_of(tag))
+        return self.hold(copy_of(tag), self.readers > 1)
 
-    cdef int hold(self, bytes tag) except -1:
-        if self.readers:
+    cdef int hold(self, bytes tag, bint is_being_read) except -1:
+        if is_being_read:
             self.borrowed = [self.held, self.borrowed]
         self.held = tag
         return 0
@@ -341,7 +341,7 @@ cdef class Element(Node):
         return self.source_tag
 
     cdef int store(self, bytes tag) except -1:
-        return self.held_attributes().hold(tag)
+        return self.held_attributes().hold(tag, True)
 
     cdef bint has_new_tag(self) except -1:
         return self.attributes is not None and self.attributes.held != self.source_tag
