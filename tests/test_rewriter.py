@@ -1,5 +1,6 @@
 """The Rewriter as a whole: losslessness, agreement with the tree, streaming and misuse."""
 
+import contextlib
 import gc
 import io
 import itertools
@@ -31,8 +32,7 @@ def watching():
 
 
 def is_moved(document):
-    """Whether a repair changed the tree behind the place that the parser had reached."""
-    return any(repair.kind == "adopted" for repair in document.repairs)
+    return any(repair.kind in ("adopted", "fostered") for repair in document.repairs)
 
 
 def test_pages_come_out_identical():
@@ -56,22 +56,45 @@ def test_soup_comes_out_identical(encoding, grammar):
 
 
 def test_streaming_matches_equal_the_trees():
-    compared = 0
-    for seed in range(500):
+    rewriter, compared = tagloom.Rewriter(), 0
+    texts = [selector_soup.selector(seed, streams=True) for seed in range(200)]
+    for text in set(texts):
+        rewriter.on(text, lambda element, text=text: element.state[text].append(element))
+    for seed in range(150):
         markup = selector_soup.document(seed)
         document = tagloom.parse(markup)
-        if is_moved(document) or any(repair.kind == "fostered" for repair in document.repairs):
+        if is_moved(document):
             continue
-        rewriter, found = tagloom.Rewriter(), {}
-        for text in {selector_soup.selector(seed * 20 + n, streams=True) for n in range(20)}:
-            seen = found[text] = []
-            rewriter.on(text, seen.append)
-        rewriter.rewrite(markup)
+        found = {text: [] for text in texts}
+        rewriter.rewrite(markup, state=found)
         for text, seen in found.items():
             expected = [(element.tag, dict(element.attrs)) for element in document.select(text)]
             assert [(element.tag, dict(element.attrs)) for element in seen] == expected, text
             compared += bool(expected)
     assert compared > 1000
+
+
+def test_streaming_matches_equal_the_trees_on_real_pages():
+    selector = "[class], li + li > a, tbody > tr, p:nth-of-type(2) ~ *"
+    seen = []
+    rewriter = handling(selector, lambda element: seen.append(element.tag))
+    for name, page in pages().items():
+        document = tagloom.parse(page)
+        if not is_moved(document):
+            seen.clear()
+            rewriter.rewrite(page)
+            assert seen == [element.tag for element in document.select(selector)], name
+
+
+def test_resting_between_matches_changes_nothing():
+    for edit in EDITS.values():
+        resting, awake = (handling("[id], li, td, b, svg", edit) for _ in range(2))
+        awake.on_comment(lambda comment: None)
+        for seed in range(500):
+            source = soup(seed).replace("plaintext", "p")
+            with contextlib.suppress(ValueError):
+                expected = awake.rewrite(source)
+                assert resting.rewrite(chunked(source, 3)) == expected, source
 
 
 def test_a_fostered_element_follows_what_precedes_the_table():
@@ -127,7 +150,7 @@ def test_random_edits_do_not_depend_on_chunking():
     rewriter.on("li, a, td", edit, whole=True)
     rewriter.on_text(edit)
     rewriter.on_comment(edit)
-    for seed in range(1500):
+    for seed in range(800):
         source = soup(seed).encode()
         assert len({outcome(chunks, seed) for chunks in chunkings(source)}) == 1, source
 

@@ -152,6 +152,10 @@ META, SCRIPT = call("append", html="<meta>"), call("append", html="<script></scr
         ("<body></body></html>", "body", call("after", "!"), "<body></body>!</html>"),
         ("<body>a</body>b</html>", "body", META, "<body>a</body>b<meta></html>"),
         ("<img><body class=a><p>", ".a p", mark, '<img><body class=a><p k="v">'),
+        ("<head><img></head><body x>", "[x]", mark, '<head><img></head><body x k="v">'),
+        ("<head><img><body x>a", "body", call("prepend", "!"), "<head>!<img><body x>a"),
+        ("<head><img><body x>a", "[x]", call("remove"), "<head>"),
+        ("<head><img>a", "body", mark, '<head><body k="v"><img>a'),
         ("<b><p>a</b><i>", "b i", mark, "<b><p>a</b><i>"),
     ],
 )

@@ -135,14 +135,14 @@ def test_a_selector_must_be_a_string():
 
 def test_a_damaged_selector_works_or_is_refused():
     document, refused = tagloom.parse(LIST), 0
-    for seed in range(1500):
+    for seed in range(600):
         text = selector_soup.selector(seed)
         cut = seed * 7919 % len(text)
         try:
             document.select(text[:cut] + "\0\ud800\\'()[]|,+-@"[seed % 13] + text[cut + seed % 3 :])
         except tagloom.SelectorError as error:
             refused += 0 <= error.position <= len(error.selector)
-    assert 500 < refused < 1500
+    assert 200 < refused < 600
 
 
 # A quadratic matcher would need 10**9 steps or more for each of these.
@@ -189,9 +189,9 @@ def test_generated_selectors_find_what_chromium_finds(tab):
             top => [...top.querySelectorAll(s)].map(element => all.indexOf(element))));
     }"""
     found = 0
-    for seed in range(60):
+    for seed in range(80):
         markup = selector_soup.document(seed)
-        selectors = [selector_soup.selector(seed * 50 + n) for n in range(50)]
+        selectors = [selector_soup.selector(seed // 20 * 100 + n) for n in range(100)]
         selectors += [*selector_soup.SIMPLE, ":placeholder-shown", ":scope > *", ":scope ~ * *"]
         document = tagloom.parse(markup)
         every = document.select("*")

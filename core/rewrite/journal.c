@@ -6,6 +6,7 @@ enum {
     BATCH_SIZE = 1 << 14, /* of events: they are replayed while still in the cache */
     SHORT_BATCH_SIZE = 1 << 9,
     BATCH_INPUT = 1 << 18,
+    LONGEST_WAIT_FOR_BODY = 1 << 18,
     LONGEST_TAIL = 1 << 20,
     FREE_EVENT_BYTES = 1 << 20, /* beyond these, waiting events count as held back */
 };
@@ -65,8 +66,9 @@ static tl_event *add_element(tl_journal *journal, tl_event_kind kind, tl_handle 
     bool is_known = record->name < TL_KNOWN_NAMES;
     tl_bytes name = is_known ? (tl_bytes){0}
                              : tl_name_text(&stream->context->names, record->name, record->space);
-    bool is_inserted = (kind == TL_EVENT_OPEN || kind == TL_EVENT_MOVE) && !journal->is_resting;
-    size_t match_count = is_inserted ? stream->matched_count : 0;
+    bool was_matched =
+        kind != TL_EVENT_CLOSE && kind != TL_EVENT_END_TAG_READ && !journal->is_resting;
+    size_t match_count = was_matched ? stream->matched_count : 0;
     size_t extra = match_count * sizeof(uint32_t) + name.length + copied_tag.length;
     tl_event *event = add(journal, kind, token, offset, extra);
     if (!event)
@@ -146,12 +148,12 @@ static inline void skip(tl_journal *journal, const tl_token *token) {
     journal->skipped_end_count = 0;
 }
 
-static void wait_if_wanted(tl_journal *journal, tl_event *event) {
+static void wait_if_wanted(tl_journal *journal, uint64_t position) {
+    tl_event *event = event_at(journal, position);
     element_data *data = data_of(journal, event->element);
-    for (size_t i = 0; i < event->match_count && !data->wait; i++) {
+    for (size_t i = 0; i < journal->stream.matched_count && !data->wait; i++) {
         if (!journal->wants_whole[journal->stream.matched[i]])
             continue;
-        uint64_t position = end_position(journal) - tl_event_size(event);
         event->flags |= TL_EVENT_WAITS;
         data->wait = position + 1;
         if (journal->waiting_count++ == 0) {
@@ -176,10 +178,18 @@ TL_NOINLINE static tl_handle record_open(tl_journal *journal, tl_handle handle, 
     event->origin = element->origin;
     event->tag_offset = element->tag ? element->tag->offset : 0;
     event->flags |= element->is_empty || is_br_end_tag ? TL_EVENT_EMPTY : 0;
+    if (element->name == TL_HEAD)
+        journal->has_unclosed_head = own;
+    /* A tracking image in the head starts the body, long before the tag that has its classes. */
+    if (element->name == TL_BODY && !own && journal->has_unclosed_head &&
+        tl_stream_may_match(&journal->stream, TL_BODY) && !journal->awaiting_body) {
+        event->flags |= TL_EVENT_AWAITS_TAG;
+        journal->awaiting_body = journal->last;
+    }
     if (element->origin != TL_FROM_REOPENING)
         journal->tail = UINT64_MAX;
     if (event->match_count && element->origin != TL_FROM_ADOPTION)
-        wait_if_wanted(journal, event);
+        wait_if_wanted(journal, journal->last);
     return handle;
 }
 
@@ -216,6 +226,8 @@ TL_NOINLINE static void record_close(tl_journal *journal, tl_handle element,
     }
     if (end_tag)
         journal->tail = UINT64_MAX;
+    if (end_tag && end_tag->name == TL_HEAD)
+        journal->has_unclosed_head = false;
     add_element(journal, TL_EVENT_CLOSE, element, end_tag, offset, (tl_bytes){0});
 }
 
@@ -255,8 +267,25 @@ static void move_element(tl_sink *sink, tl_handle element, tl_place place) {
         add_element(journal, TL_EVENT_MOVE, element, NULL, journal->token->offset, tag);
     if (event) {
         event->parent = (uint32_t)place.parent;
-        wait_if_wanted(journal, event);
+        wait_if_wanted(journal, journal->last);
     }
+}
+
+static void stop_awaiting_body(tl_journal *journal) {
+    if (journal->awaiting_body)
+        event_at(journal, journal->awaiting_body)->flags &= ~TL_EVENT_AWAITS_TAG;
+    journal->awaiting_body = 0;
+}
+
+static void add_attributes(tl_sink *sink, tl_handle element, const tl_token *tag) {
+    tl_journal *journal = (tl_journal *)sink;
+    tl_stream_add_attributes(sink, element, tag);
+    if (!journal->awaiting_body || tag->name != TL_BODY ||
+        !add_element(journal, TL_EVENT_LATE_TAG, element, tag, 0, (tl_bytes){0}))
+        return;
+    event_at(journal, journal->awaiting_body)->late_tag = journal->last;
+    wait_if_wanted(journal, journal->awaiting_body);
+    stop_awaiting_body(journal);
 }
 
 static void read_end_tag(tl_sink *sink, tl_handle element, const tl_token *end_tag) {
@@ -333,6 +362,7 @@ bool tl_journal_init(tl_journal *journal, tl_context *context, const tl_program 
     sink->close = close_element;
     sink->move = move_element;
     sink->end_tag_read = read_end_tag;
+    sink->add_attributes = add_attributes;
     sink->leaf = add_leaf;
     sink->cruft = add_cruft;
     return true;
@@ -379,23 +409,24 @@ static void record_stray(tl_journal *journal, const tl_token *token) {
         add_token(journal, TL_EVENT_STRAY, token);
 }
 
-static void record_token(tl_journal *journal, tl_builder *builder, const tl_token *token) {
-    builder->process(builder, token);
+TL_NOINLINE static void finish_token(tl_journal *journal, const tl_token *token) {
     if (TL_UNLIKELY(token->kind == TL_TOKEN_END)) {
         wake(journal);
+        stop_awaiting_body(journal);
         journal->has_ended = true;
         add(journal, TL_EVENT_END, token, token->offset, 0);
         return;
     }
-    if (TL_UNLIKELY(journal->claimed < end_of(token) || journal->waiting_count)) {
-        /* Long white space in a table may be waiting for its place. */
-        if (journal->claimed <= token->offset && token->kind != TL_TOKEN_TEXT)
-            record_stray(journal, token);
+    /* Long white space in a table may be waiting for its place. */
+    if (journal->claimed <= token->offset && token->kind != TL_TOKEN_TEXT)
+        record_stray(journal, token);
+    if (journal->claimed < end_of(token) || journal->waiting_count)
         check_held(journal, token);
-    }
-    if (TL_UNLIKELY(journal->tail != UINT64_MAX) &&
-        end_of(token) - journal->tail_offset > LONGEST_TAIL)
+    if (journal->tail != UINT64_MAX && end_of(token) - journal->tail_offset > LONGEST_TAIL)
         journal->tail = UINT64_MAX;
+    if (journal->awaiting_body &&
+        end_of(token) - event_at(journal, journal->awaiting_body)->start > LONGEST_WAIT_FOR_BODY)
+        stop_awaiting_body(journal);
 }
 
 bool tl_journal_record(tl_journal *journal, tl_tokenizer *tokenizer, tl_builder *builder) {
@@ -405,10 +436,16 @@ bool tl_journal_record(tl_journal *journal, tl_tokenizer *tokenizer, tl_builder 
     uint64_t far = journal->claimed + BATCH_INPUT;
     tl_token token = {0};
     journal->token = &token;
-    bool has_more = true;
-    while (journal->events.length < full && journal->claimed < far &&
-           (has_more = tl_tokenizer_next(tokenizer, &token)))
-        record_token(journal, builder, &token);
+    bool has_more;
+    while ((has_more = tl_tokenizer_next(tokenizer, &token))) {
+        builder->process(builder, &token);
+        bool was_skipped = journal->is_resting && journal->claimed > token.offset;
+        if (TL_LIKELY(was_skipped && journal->claimed < far))
+            continue;
+        finish_token(journal, &token);
+        if (journal->events.length >= full || journal->claimed >= far)
+            break;
+    }
     record_skipped(journal);
     return has_more && journal->stream.context->status == TL_OK;
 }

@@ -14,6 +14,7 @@ typedef enum tl_event_kind {
     TL_EVENT_CLOSE,
     TL_EVENT_MOVE,
     TL_EVENT_END_TAG_READ,
+    TL_EVENT_LATE_TAG, /* the start tag of a body that has started already */
     TL_EVENT_LEAF,
     TL_EVENT_STRAY,       /* a token that made no node */
     TL_EVENT_SKIPPED,     /* all the tokens that went unrecorded, up to its end */
@@ -22,13 +23,14 @@ typedef enum tl_event_kind {
 } tl_event_kind;
 
 enum {
-    TL_EVENT_EMPTY = 1,       /* the element is void or self-closing */
-    TL_EVENT_IN_TEMPLATE = 2, /* the element is part of a template's contents */
-    TL_EVENT_WAITS = 4,       /* the element is wanted whole, and has not ended yet */
-    TL_EVENT_LATE = 8,        /* the token behind it belongs to an earlier event */
-    TL_EVENT_CONTINUES = 16,  /* the next leaf is a further piece of the same text */
-    TL_EVENT_UNFINISHED = 32, /* the end of input cut the token short */
-    TL_EVENT_COPIED = 64,     /* the element's tag was among the skipped tokens */
+    TL_EVENT_EMPTY = 1,        /* the element is void or self-closing */
+    TL_EVENT_IN_TEMPLATE = 2,  /* the element is part of a template's contents */
+    TL_EVENT_WAITS = 4,        /* the element is wanted whole, and has not ended yet */
+    TL_EVENT_LATE = 8,         /* the token behind it belongs to an earlier event */
+    TL_EVENT_CONTINUES = 16,   /* the next leaf is a further piece of the same text */
+    TL_EVENT_UNFINISHED = 32,  /* the end of input cut the token short */
+    TL_EVENT_COPIED = 64,      /* the element's tag was among the skipped tokens */
+    TL_EVENT_AWAITS_TAG = 128, /* a virtual body, whose tag is likely to follow */
 };
 
 /* Its matches, name and tag follow it in memory. */
@@ -36,6 +38,7 @@ typedef struct tl_event {
     uint64_t start, end; /* its own bytes; none for a virtual tag */
     union {
         uint64_t tag_offset; /* an element's: the same for all copies of one tag */
+        uint64_t late_tag;   /* a virtual body's: the position of its TL_EVENT_LATE_TAG, or 0 */
         struct {
             uint32_t before_content, after_content; /* a leaf's: how long its delimiters are */
         };
@@ -80,6 +83,8 @@ typedef struct tl_journal {
     /* What a token has ended without a tag, in case that token is yet recorded. */
     tl_name skipped_ends[TL_MOST_SKIPPED_ENDS];
     size_t skipped_end_count;
+    bool has_unclosed_head; /* it has a start tag, and no end tag so far */
+    uint64_t awaiting_body; /* the position of its event, or 0 */
     size_t waiting_count;
     uint64_t wait_position, wait_offset;
 } tl_journal;

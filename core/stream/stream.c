@@ -139,6 +139,14 @@ static void hand_over_children(tl_stream *stream, tl_handle from, tl_handle to) 
     tl_stream_at(stream, from)->types = NULL;
 }
 
+static void match_all(tl_stream *stream, const site *at) {
+    stream->matched_count = 0;
+    stream->looked_past_name = stream->relation_count || stream->counts_types;
+    for (uint32_t i = 0; i < stream->program->entry_count; i++)
+        if (matches(stream, stream->program->entries[i], at))
+            stream->matched[stream->matched_count++] = i;
+}
+
 TL_NOINLINE static void insert(tl_stream *stream, tl_handle element, tl_place place) {
     uint64_t *parent_words = words_of(stream, place.parent);
     uint64_t *siblings = place.before ? words_before(stream, place.before) : parent_words;
@@ -147,11 +155,7 @@ TL_NOINLINE static void insert(tl_stream *stream, tl_handle element, tl_place pl
         stream->type_position = count_type(stream, tl_stream_at(stream, place.parent));
     if (stream->relation_count)
         examine(stream, element, &at);
-    stream->matched_count = 0;
-    stream->looked_past_name = stream->relation_count || stream->counts_types;
-    for (uint32_t i = 0; i < stream->program->entry_count; i++)
-        if (matches(stream, stream->program->entries[i], &at))
-            stream->matched[stream->matched_count++] = i;
+    match_all(stream, &at);
     if (!stream->matched_count && !stream->looked_past_name &&
         stream->subject.name < TL_KNOWN_NAMES)
         stream->is_excluded[stream->subject.name] = true;
@@ -219,7 +223,7 @@ tl_handle tl_stream_open(tl_sink *sink, tl_place place, const tl_element *elemen
     if ((stream->relation_count || stream->keeps_tags) && parent->is_in_formatting)
         keep_tag_for_move(stream, record, element->tag);
     stream->matched_count = 0;
-    if (element->name < TL_KNOWN_NAMES && stream->is_excluded[element->name])
+    if (!tl_stream_may_match(stream, element->name))
         return handle;
     tl_subject_set(&stream->subject, element->name, element->space,
                    element->tag ? element->tag->raw : (tl_bytes){0});
@@ -246,7 +250,9 @@ void tl_stream_add_attributes(tl_sink *sink, tl_handle element, const tl_token *
     tl_subject_set(&stream->subject, record->name, record->space, tag->raw);
     stream->type_position = 1;
     const uint64_t *around = words_before(stream, element);
-    examine(stream, element, &(site){.parent = element, .ancestors = around, .siblings = around});
+    site at = {.parent = element, .ancestors = around, .siblings = around};
+    examine(stream, element, &at);
+    match_all(stream, &at);
 }
 
 void tl_stream_set_quirks(tl_sink *sink, tl_quirks quirks) {

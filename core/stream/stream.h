@@ -68,6 +68,7 @@ void tl_stream_free(tl_stream *stream);
 /* Returns 0 if it has failed the context. A handle is reused after its last release. */
 tl_handle tl_stream_open(tl_sink *sink, tl_place place, const tl_element *element);
 void tl_stream_move(tl_sink *sink, tl_handle element, tl_place place);
+/* It matches a virtual body afresh, with its first tag. */
 void tl_stream_add_attributes(tl_sink *sink, tl_handle element, const tl_token *tag);
 void tl_stream_set_quirks(tl_sink *sink, tl_quirks quirks);
 void tl_stream_retain(tl_sink *sink, tl_handle element);
@@ -80,6 +81,11 @@ static inline tl_stream_element *tl_stream_at(const tl_stream *stream, tl_handle
 
 static inline void *tl_stream_data(const tl_stream *stream, tl_handle element) {
     return tl_stream_at(stream, element) + 1;
+}
+
+/* False if the selectors have turned an element of this name down for its name alone. */
+static inline bool tl_stream_may_match(const tl_stream *stream, tl_name name) {
+    return name >= TL_KNOWN_NAMES || !stream->is_excluded[name];
 }
 
 /* Whether the element that was last opened matches a selector. */

@@ -175,8 +175,9 @@ class Rewriter:
             rules, at_end = tuple(self._rules), tuple(self._at_end)
             plan = Plan(rules, at_end)
             self._planned = (len(rules) + len(at_end), plan)
-        options = self._defaults | options
-        return Session(plan, **{**options, "grammar": _loaded(options["grammar"])})
+        chosen: dict[str, Any] = {**self._defaults, **options}
+        chosen["grammar"] = _loaded(chosen["grammar"])
+        return Session(plan, **chosen)
 
     def _on_leaves(
         self, target: Target, selector: Any, handler: Any, outside: str | None, templates: bool

@@ -19,7 +19,9 @@ _NO_PLACEHOLDER = f"{_NOT_TYPED_IN} date month week time datetime-local"
 _EDITABLE = (
     ":is([contenteditable=''], [contenteditable=true i], [contenteditable=plaintext-only i])"
 )
-_SWITCHED_OFF = ":is([disabled], :-inherit(fieldset[disabled] > :not(legend:first-of-type), :not(*)))"
+_SWITCHED_OFF = """:is(
+    [disabled], :-inherit(fieldset[disabled] > :not(legend:first-of-type), :not(*))
+)"""
 _LINK = ":is(a, area):-html[href], a:-svg[*|href]"
 
 # Pseudo-classes that other selectors define. Those that start with "-" are known only here:

@@ -57,6 +57,7 @@ cdef extern from "rewrite/journal.h":
         TL_EVENT_CLOSE
         TL_EVENT_MOVE
         TL_EVENT_END_TAG_READ
+        TL_EVENT_LATE_TAG
         TL_EVENT_LEAF
         TL_EVENT_STRAY
         TL_EVENT_SKIPPED
@@ -69,9 +70,10 @@ cdef extern from "rewrite/journal.h":
         TL_EVENT_CONTINUES
         TL_EVENT_UNFINISHED
         TL_EVENT_COPIED
+        TL_EVENT_AWAITS_TAG
 
     ctypedef struct tl_event:
-        uint64_t start, end, tag_offset
+        uint64_t start, end, tag_offset, late_tag
         uint32_t before_content, after_content, element, parent, match_count
         tl_name name
         uint8_t kind, flags, origin, token_kind, space, decoding

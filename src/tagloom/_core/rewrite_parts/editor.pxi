@@ -6,9 +6,6 @@
 cimport cython
 from libc.string cimport memset
 
-cdef enum:
-    ORDINARY_TEXT = c.TL_DECODE_KEEP_NUL | c.TL_DECODE_DROP_NUL
-
 
 cdef struct Frame:
     uint32_t below, above  # among the open elements
@@ -21,6 +18,11 @@ cdef struct Frame:
     c_bool hides_content
     c_bool escapes_text  # its text was raw, but will be read as ordinary text
     c_bool has_edits  # that wait for its end
+
+
+cdef object absence_of(Element element):
+    """For Writer.written_as."""
+    return False if element.fate == REMOVED else None
 
 
 @cython.final
@@ -41,6 +43,7 @@ cdef class Editor:
     cdef uint64_t dropped_newline  # an ignored line feed at this offset would no longer be ignored
     cdef bint is_in_tail  # only white space, comments and stray tags are left
     cdef bint is_concluded
+    cdef bytes late_tag  # what the body's late start tag becomes, if it was edited
 
     def __dealloc__(self):
         c.tl_free(self.frames)
@@ -55,8 +58,7 @@ cdef class Editor:
                 return 0
             if event.start > self.output.done:
                 self.pass_ignored_text(event.start)
-            if event.end > self.input.known_from and self.writer.setting.codec is not self.input.codec:
-                self.use_codec(self.input.codec)
+            self.read_up_to(event.end)
             if self.displaced and (event.end > event.start or event.kind == TL_EVENT_END):
                 self.end_displaced()
             if event.kind == TL_EVENT_LEAF:
@@ -69,6 +71,8 @@ cdef class Editor:
                 self.move(event)
             elif event.kind == TL_EVENT_END_TAG_READ:
                 self.read_end_tag(event)
+            elif event.kind == TL_EVENT_LATE_TAG:
+                self.write_late_tag(event)
             elif event.kind == TL_EVENT_STRAY:
                 self.pass_token(event, self.frames[self.current].hides_content)
             elif event.kind == TL_EVENT_SKIPPED:
@@ -89,25 +93,23 @@ cdef class Editor:
         return not (self.displaced or self.is_in_tail or self.output.done == self.dropped_newline)
 
     cdef inline bint must_wait(self, const tl_event *event) except -1:
-        if event.flags & TL_EVENT_WAITS:
+        if event.flags & (TL_EVENT_WAITS | TL_EVENT_AWAITS_TAG):
             return True
-        if self.journal.next != self.journal.tail:
+        if self.journal.next != self.journal.tail or not self.has_work_at_end():
             return False
         # This "</body>" is where the open elements end, unless content follows it.
         self.is_in_tail = self.journal.has_ended
-        return not self.is_in_tail and self.has_work_at_end()
+        return not self.is_in_tail
 
     cdef bint has_work_at_end(self) except -1:
         if self.edited or self.plan.at_end or self.writer.debt or self.writer.owes_body:
             return True
         return self.frames[self.current].hides_content or self.frames[self.current].is_hidden
 
-    cdef int use_codec(self, Codec codec) except -1:
-        cdef Setting old = self.writer.setting, new = Setting.__new__(Setting)
-        new.context, new.engine, new.grammar, new.state = old.context, old.engine, old.grammar, old.state
-        new.codec = codec
-        new.context.encoding = codec.encoding
-        self.writer.setting = new
+    cdef inline int read_up_to(self, uint64_t offset) except -1:
+        """The encoding counts from where the page shows it, however early the input stage knew."""
+        if self.writer.setting.codec is not self.input.codec and offset > self.input.known_from:
+            self.writer.setting = self.writer.setting.with_codec(self.input.codec)
         return 0
 
     # The open elements
@@ -148,7 +150,7 @@ cdef class Editor:
         cdef Frame *frame = &self.frames[handle]
         if frame.name == c.TL_NO_NAME:
             return self.other_names.get(handle)
-        return element_name(NULL, frame.name, <c.tl_namespace>frame.space, self.writer.setting.codec)
+        return element_name(NULL, frame.name, <c.tl_namespace>frame.space, self.input.codec)
 
     # Starts
 
@@ -161,7 +163,9 @@ cdef class Editor:
             self.scopes[event.element] = self.plan.scopes_of(event)
         if self.frames[event.parent].hides_content or event.origin == c.TL_FROM_ADOPTION:
             return self.open_unseen(event, frame)
-        if event.match_count or event.origin != c.TL_FROM_TAG:
+        if event.name == TL_BODY and event.origin == c.TL_FROM_NOTHING and event.late_tag:
+            self.start_before_tag(event, frame)
+        elif event.match_count or event.origin != c.TL_FROM_TAG:
             self.start(event, frame, self.handled(event))
         else:
             frame.is_written = True
@@ -187,6 +191,22 @@ cdef class Editor:
                 frame.has_edits, frame.is_written = True, element.fate == KEPT
                 frame.hides_content |= element.drops_content
         return self.writer.drop(event)
+
+    cdef int start_before_tag(self, const tl_event *event, Frame *frame) except -1:
+        """Starts a body whose tag comes later. Its handlers see that tag, and edit it."""
+        cdef const tl_event *tag = tl_journal_at(self.journal, event.late_tag)
+        self.read_up_to(tag.end)
+        cdef Element element = self.handled(tag)
+        if element is not None and (element.fate != KEPT or element.is_renamed()):
+            self.late_tag = b""
+        elif element is not None and element.has_new_tag():
+            self.late_tag = element.source_tag = element.present_tag()
+        return self.start(event, frame, element)
+
+    cdef int write_late_tag(self, const tl_event *event) except -1:
+        if self.late_tag is None:
+            return self.writer.keep(event)
+        return self.writer.substitute(event, self.late_tag)
 
     cdef int move(self, const tl_event *event) except -1:
         cdef Frame *frame = &self.frames[event.element]
@@ -225,9 +245,9 @@ cdef class Editor:
         element.name = element.source_name = self.name_of(event.element)
         element.space = event.space
         element.is_live = True
-        element.is_virtual = event.kind != TL_EVENT_OPEN or event.origin != c.TL_FROM_TAG
+        element.is_virtual = event.kind == TL_EVENT_MOVE or event.origin != c.TL_FROM_TAG
         if not element.is_virtual:
-            element.source_tag = copy_of(self.output.source(event.start, event.end))
+            element.source_tag = copy_of(self.output.bytes_of(event))
         elif tl_event_tag(event).length:
             element.source_tag = copy_of(tl_event_tag(event))
         return element
@@ -261,7 +281,7 @@ cdef class Editor:
         cdef bytes tag
         if element.fate != KEPT:
             if is_formatting:
-                self.writer.remember(event.tag_offset, False if element.fate == REMOVED else None)
+                self.writer.remember(event.tag_offset, absence_of(element))
             return self.writer.drop(event)
         if event.flags & TL_EVENT_EMPTY and element.has_new_content():
             tag = element.present_tag()
@@ -278,7 +298,8 @@ cdef class Editor:
                 return self.writer.keep(event)
             return self.writer.pay(self.writer.debt) if self.writer.debt else 0
         if is_formatting:
-            self.writer.remember(event.tag_offset, None if element.is_renamed() else element.present_tag())
+            reopened = None if element.is_renamed() else element.present_tag()
+            self.writer.remember(event.tag_offset, reopened)
         self.writer.owes_body &= event.name != TL_BODY
         if element.is_renamed() or element.is_virtual:
             self.writer.write(element.present_tag())
@@ -299,7 +320,7 @@ cdef class Editor:
             self.writer.write_end_tag(self.name_of(event.element))
         self.writer.write(wanted)
         if wanted is None:
-            return self.writer.remember(event.tag_offset, False if element.fate == REMOVED else None)
+            return self.writer.remember(event.tag_offset, absence_of(element))
         is_renamed = element is not None and element.is_renamed()
         return self.writer.remember(event.tag_offset, None if is_renamed else wanted)
 
@@ -376,10 +397,10 @@ cdef class Editor:
 
     cdef int end_edited(self, const tl_event *event, Frame *frame, Element element) except -1:
         cdef Setting setting = self.writer.setting
-        cdef bint has_new_end = element.is_renamed() or (frame.is_empty and element.has_new_content())
+        cdef bint is_opened_up = frame.is_empty and element.has_new_content()
         if element.fate != REMOVED:
             self.writer.insert_all(element.appended, False)
-        if element.fate != KEPT or not has_new_end:
+        if element.fate != KEPT or not (is_opened_up or element.is_renamed()):
             self.end(event, frame)
         else:
             self.writer.pay(self.writer.implied_count)
@@ -388,8 +409,7 @@ cdef class Editor:
             self.output.drop(event.end)
             if self.needs_end_tag(frame, element):
                 if event.end > event.start and event.name != TL_SELECT:
-                    end_tag = setting.renamed(self.output.source(event.start, event.end), element.name)
-                    self.writer.write(end_tag)
+                    self.writer.write(setting.renamed(self.output.bytes_of(event), element.name))
                 else:
                     self.writer.write_end_tag(element.name)
         return self.writer.insert_all(element.following, True)
@@ -418,7 +438,8 @@ cdef class Editor:
         memset(&ending, 0, sizeof(ending))
         while self.current != handle:
             ending.element = self.current
-            ending.name, ending.space = self.frames[self.current].name, self.frames[self.current].space
+            ending.name = self.frames[self.current].name
+            ending.space = self.frames[self.current].space
             self.close(&ending)
         return 0
 
@@ -473,122 +494,5 @@ cdef class Editor:
         if parent.hides_content:
             return self.writer.drop(event)
         if self.plan.has_leaf_rules or parent.escapes_text:
-            return self.edit_leaf(event, parent.escapes_text)
+            return edit_leaf(self, event, parent.escapes_text)
         return self.pass_token(event, False)
-
-    cdef int edit_leaf(self, const tl_event *event, bint escapes_text) except -1:
-        cdef bint is_text = event.token_kind == c.TL_TOKEN_TEXT
-        cdef list rules = None
-        if is_text or event.token_kind == c.TL_TOKEN_COMMENT:
-            rules = self.plan.leaf_rules(TEXTS if is_text else COMMENTS, self.scopes.get(event.parent))
-        if not rules and not escapes_text:
-            return self.pass_token(event, False)
-        cdef Leaf leaf = self.leaf_for(event, escapes_text)
-        try:
-            for rule in rules:
-                (<Rule>rule).handler(leaf)
-                if leaf.fate == REMOVED:
-                    break
-        finally:
-            leaf.is_live = False
-        if escapes_text and leaf.fate == KEPT and leaf.replacement is None:
-            leaf.replacement = insertion_of(leaf.text, None)
-        cdef bint is_kept = leaf.fate == KEPT and leaf.replacement is None
-        if is_kept and leaf.preceding is None and leaf.following is None:
-            return self.pass_token(event, False)
-        if is_text and not escapes_text and not self.is_cdata(event):
-            self.writer.model = leaf
-        self.write_leaf(event, leaf, is_kept)
-        self.writer.model = None
-        return 0
-
-    cdef bint is_cdata(self, const tl_event *event) noexcept:
-        return (
-            event.token_kind == c.TL_TOKEN_TEXT
-            and event.decoding & ~c.TL_DECODE_KEEP_NUL == 0
-            and self.frames[event.parent].space != c.TL_NAMESPACE_HTML
-        )
-
-    cdef Leaf leaf_for(self, const tl_event *event, bint escapes_text):
-        cdef Leaf leaf
-        cdef Text text
-        parent_tag = self.name_of(event.parent)
-        if event.token_kind == c.TL_TOKEN_TEXT:
-            leaf = text = Text.__new__(Text)
-            text.continues = event.flags & TL_EVENT_CONTINUES
-            kind = "markup"
-            if event.parent and not escapes_text and not event.decoding & ORDINARY_TEXT:
-                kind = self.writer.setting.content_of(parent_tag, self.frames[event.parent].space)
-            text.is_raw = kind == "raw"
-            if kind in ("raw", "escapable") and self.writer.raw_tag is None:
-                self.writer.begin_raw_text(parent_tag, not text.is_raw)
-        else:
-            leaf = Comment.__new__(Comment)
-        leaf.setting, leaf.is_live, leaf.parent_tag = self.writer.setting, True, parent_tag
-        leaf.content, leaf.decoding = copy_of(self.content_of(event)), event.decoding
-        return leaf
-
-    cdef int write_leaf(self, const tl_event *event, Leaf leaf, bint is_kept) except -1:
-        # A piece of a CDATA section leaves it, and enters it again, around what is inserted.
-        cdef bint is_cdata = self.is_cdata(event)
-        cdef bint is_cut_before = is_cdata and not event.before_content
-        cdef bint is_cut_after = is_cdata and not event.after_content
-        if is_cut_before:
-            self.writer.write(b"]]>")
-        self.writer.insert_all(leaf.preceding, False)
-        if not is_kept:
-            self.writer.raw_is_edited = True
-            self.writer.drop(event)
-            self.writer.insert(leaf.replacement)
-        elif is_cdata:
-            self.writer.write(b"<![CDATA[" if is_cut_before else b"")
-            self.writer.keep(event)
-            self.writer.write(b"]]>" if is_cut_after else b"")
-        elif event.flags & TL_EVENT_UNFINISHED and event.token_kind != c.TL_TOKEN_TEXT:
-            self.writer.insert_all(leaf.following, True)
-            return self.pass_token(event, False)
-        else:
-            self.pass_token(event, False)
-        self.writer.insert_all(leaf.following, True)
-        if is_cdata and event.flags & TL_EVENT_CONTINUES:
-            self.writer.write(b"<![CDATA[")
-        return 0
-
-    cdef tl_bytes content_of(self, const tl_event *event) noexcept:
-        return self.output.source(event.start + event.before_content, event.end - event.after_content)
-
-    # Looking ahead, for the handlers of an element that is wanted whole
-
-    cdef str text_within(self):
-        cdef uint64_t position = self.journal.next
-        cdef const tl_event *event = tl_journal_at(self.journal, position)
-        cdef uint32_t top = event.element
-        cdef set inside = {top}
-        cdef list pieces = []
-        while event.kind != TL_EVENT_CLOSE or event.element != top:
-            position += tl_event_size(event)
-            event = tl_journal_at(self.journal, position)
-            if event.kind == TL_EVENT_LEAF:
-                if event.token_kind == c.TL_TOKEN_TEXT and event.parent in inside:
-                    pieces.append(self.input.codec.decode(self.content_of(event), event.decoding))
-            elif event.kind in (TL_EVENT_OPEN, TL_EVENT_MOVE) and event.element != top:
-                if event.parent in inside and not (event.name == TL_TEMPLATE and categories_of(event)):
-                    inside.add(event.element)
-                else:
-                    inside.discard(event.element)
-        return "".join(pieces)
-
-    cdef str source_within(self):
-        cdef uint64_t position = self.journal.next
-        cdef const tl_event *event = tl_journal_at(self.journal, position)
-        cdef uint32_t top = event.element
-        cdef uint64_t start = event.end
-        while event.kind != TL_EVENT_CLOSE or event.element != top:
-            position += tl_event_size(event)
-            event = tl_journal_at(self.journal, position)
-            if position == self.journal.tail and self.journal.has_ended:
-                if event.element == top or self.frames[top].name != TL_HTML:
-                    break
-            if event.kind == TL_EVENT_END_TAG_READ and event.element == top and position > self.journal.tail:
-                break
-        return self.input.codec.decode(self.output.source(start, event.start), c.TL_DECODE_KEEP_NUL)

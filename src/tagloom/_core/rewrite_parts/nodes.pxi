@@ -22,6 +22,14 @@ cdef class Setting:
     cdef Engine engine  # the owner of the context's delimiters
     cdef object grammar, state
 
+    cdef Setting with_codec(self, Codec codec):
+        cdef Setting other = Setting.__new__(Setting)
+        other.context, other.engine = self.context, self.engine
+        other.grammar, other.state = self.grammar, self.state
+        other.codec = codec
+        other.context.encoding = codec.encoding
+        return other
+
     cdef str content_of(self, str tag, int space):
         return content_kind(tag, NAMESPACES[space], self.grammar, self.context.scripting)
 
@@ -273,14 +281,14 @@ cdef class Element(Node):
     def text(self):
         """All the text within it, as the source has it. It needs `whole=True`."""
         if self.whole_text is None:
-            self.whole_text = self.checked_editor().text_within()
+            self.whole_text = text_within(self)
         return self.whole_text
 
     @property
     def inner_html(self):
         """The source between its tags. It needs `whole=True`."""
         if self.whole_markup is None:
-            self.whole_markup = self.checked_editor().source_within()
+            self.whole_markup = source_within(self)
         return self.whole_markup
 
     def prepend(self, text=None, /, *, html=None):

@@ -60,6 +60,12 @@ cdef class Output:
     cdef inline tl_bytes source(self, uint64_t start, uint64_t end) noexcept:
         return c.tl_tokenizer_bytes(self.tokenizer, start, end)
 
+    cdef inline tl_bytes bytes_of(self, const tl_event *event) noexcept:
+        return self.source(event.start, event.end)
+
+    cdef inline tl_bytes content_of(self, const tl_event *leaf) noexcept:
+        return self.source(leaf.start + leaf.before_content, leaf.end - leaf.after_content)
+
     cdef inline int keep(self, uint64_t end) except -1:
         if end > self.done:
             if self.is_at_seam:

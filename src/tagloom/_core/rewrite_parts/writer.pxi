@@ -126,7 +126,7 @@ cdef class Writer:
             self.pay(self.debt)
         if not self.owes_body:
             return 0
-        cdef tl_bytes token = self.output.source(event.start, event.end)
+        cdef tl_bytes token = self.output.bytes_of(event)
         if event.kind == TL_EVENT_LEAF:
             if event.token_kind == c.TL_TOKEN_TEXT:
                 self.owes_body = c.tl_leading_space(token, event.decoding) == token.length
@@ -144,7 +144,7 @@ cdef class Writer:
     cdef inline int keep(self, const tl_event *event) except -1:
         self.settle(event)
         if self.raw_tag is not None:
-            self.read_raw(self.output.source(event.start, event.end))
+            self.read_raw(self.output.bytes_of(event))
         return self.output.keep(event.end)
 
     cdef inline int incur_debt(self, tl_name debtor) noexcept:
