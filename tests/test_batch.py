@@ -80,12 +80,15 @@ class TestInputs:
 
     def test_http(self, cli, tmp_path):
         (tmp_path / "page.html").write_bytes(PAGE)
-        (tmp_path / "b.warc.gz").write_bytes(record("b", gzip=True) + record("c", gzip=True))
+        # Longer than the blocks that fsspec would ask for, from a server that has no ranges.
+        (tmp_path / "b.warc").write_bytes(
+            record("b") + record("long", b" " * (17 << 20)) + record("c")
+        )
         handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
         with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
             site = f"http://127.0.0.1:{server.server_port}/"
-            result = run_cli("links", site + "page.html", site + "gone.html", site + "b.warc.gz")
+            result = run_cli("links", site + "page.html", site + "gone.html", site + "b.warc")
             server.shutdown()
         assert lines(result) == [site + "a-link", *link_urls("b", "c")]
         assert result.returncode == 1
@@ -197,7 +200,7 @@ class TestOutputs:
     def test_csv_cells_stay_text(self, links_of, tmp_path):
         links_of(self.ARCHIVE, "-o", tmp_path / "OUT.CSV")
         [row] = csv.DictReader(io.StringIO((tmp_path / "OUT.CSV").read_bytes().decode()))
-        assert tuple(row) == tagloom.Link.FIELDS
+        assert list(row) == list(dict(self.ROW))
         assert (row["text"], row["rel"]) == ("'=1+1 é\u2028", "a b")
         assert json.loads(row["attrs"]) == {"rel": "a b", "id": "1"}
 

@@ -21,6 +21,7 @@ TEMPORARY_PREFIX = ".tagloom-"
 
 Location = str | os.PathLike[str]
 
+_WEB = ("http://", "https://")
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(://|::)")
 
 
@@ -45,13 +46,18 @@ class InputFile:
     def name(self) -> str:
         return "<stdin>" if self.location == STANDARD_INPUT else self.location
 
+    @property
+    def is_on_web(self) -> bool:
+        return self.location.lower().startswith(_WEB)
+
     @contextlib.contextmanager
     def open(self) -> Iterator[BinaryIO]:
         if self.location == STANDARD_INPUT:
             yield sys.stdin.buffer
         elif is_url(self.location):
             filesystem, path = filesystem_of(self.location)
-            with filesystem.open(path, "rb") as file:
+            # Not every web server can send a part of a file, so it is fetched in one go.
+            with filesystem.open(path, "rb", block_size=0 if self.is_on_web else None) as file:
                 yield file
         else:
             with open(self.location, "rb") as file:
@@ -109,7 +115,7 @@ def _local(
 
 def _remote(location: str, base_url: str | None) -> list[InputFile]:
     # To fsspec a web page with links looks like a folder, and its query like a pattern.
-    if location.lower().startswith(("http://", "https://")):
+    if location.lower().startswith(_WEB):
         return [InputFile(location, base_url or _page_url(location))]
     filesystem, path = filesystem_of(location)
     # In "zip://pages::crawl.zip", the folder is named before the "::".

@@ -66,7 +66,7 @@ def pages_in(file: InputFile, stream: BinaryIO, on_error: OnError) -> Iterator[P
     from tagloom.batch._warc import responses
 
     with contextlib.ExitStack() as stack:
-        if not stream.seekable():
+        if file.is_on_web or not stream.seekable():
             # Getting past a damaged record takes going back.
             pipe, stream = stream, stack.enter_context(tempfile.TemporaryFile())
             stream.write(head)

@@ -84,7 +84,8 @@ def responses(
     """The documents of a seekable archive. A body's own damage is raised when it is read."""
     fastwarc = require("fastwarc.warc", "batch")
     stream.seek(0)
-    is_gzipped = stream.read(2) == GZIP_MAGIC or name.lower().endswith(".gz")
+    head = stream.read(2)
+    is_gzipped = head == GZIP_MAGIC or (head != b"WA" and name.lower().endswith(".gz"))
     start: int | None = 0
     is_reported = False  # Places that only look like a record's start are the same damage.
     while start is not None:

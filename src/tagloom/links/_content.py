@@ -30,6 +30,8 @@ def body_of(content: str) -> str:
 
 def readable(content: str) -> str:
     """What a reader sees, on one line; or if that is nothing, the alt texts."""
+    if "\0" not in content:
+        return "" if content.isspace() else one_line(content)
     texts, alts = _runs(content)
     text = " ".join(texts)
     return one_line(text if text.strip() else " ".join(alts))

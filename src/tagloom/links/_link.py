@@ -48,8 +48,6 @@ class Link(LinkFields):
 
     __slots__ = ()
 
-    FIELDS = ("url", "referrer", "tag", "attribute", "attrs", "rel", "line", "column", "text")
-
     _element: Element | None
 
     @property
@@ -65,8 +63,11 @@ class Link(LinkFields):
     @property
     def attrs(self) -> dict[str, str]:
         """The element's other attributes."""
-        attrs = {} if self._element is None else self._element.attrs
-        return {name: value for name, value in attrs.items() if name != self._attribute}
+        if self._element is None:
+            return {}
+        attrs = dict(self._element.attrs)
+        attrs.pop(self._attribute or "", None)
+        return attrs
 
     @property
     def rel(self) -> tuple[str, ...]:
@@ -91,7 +92,18 @@ class Link(LinkFields):
 
     def as_dict(self) -> dict[str, Any]:
         """Every field by name."""
-        return {name: getattr(self, name) for name in self.FIELDS}
+        element, attrs = self._element, self.attrs
+        return {
+            "url": self.url,
+            "referrer": self.referrer,
+            "tag": element and element.tag,
+            "attribute": self._attribute,
+            "attrs": attrs,
+            "rel": tuple(rel_words(attrs["rel"])) if "rel" in attrs else (),
+            "line": element and element.line,
+            "column": element and element.column,
+            "text": self.text,
+        }
 
     def __reduce__(self) -> tuple[type["Link"], tuple[Any, ...]]:
         element = self._element
