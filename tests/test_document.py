@@ -6,10 +6,10 @@ import sys
 import threading
 
 import pytest
-from soup import soup
-from support import chunked, each_case, each_page, each_shape
 
 import tagloom
+from soup import soup
+from support import chunked, each_case, each_page, each_shape
 from tagloom._vocabulary import RAW_TEXT, VOID
 
 PAGE = "<!DOCTYPE html>\n<title>T</title><p id=a>one <b>two</b><!--c--><?pi data?><p>thré</p>"

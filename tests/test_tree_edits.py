@@ -5,10 +5,10 @@ import pickle
 import random
 
 import pytest
-from soup import soup
-from support import each_case, each_page
 
 import tagloom
+from soup import soup
+from support import each_case, each_page
 
 both_builders = pytest.mark.parametrize("grammar", [None, "html"])
 
