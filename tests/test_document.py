@@ -80,6 +80,8 @@ def test_template_contents_are_children_that_only_the_template_searches():
 def test_a_template_is_ordinary_in_a_component_dialect():
     document = tagloom.parse("<template><MyIcon :fooBar=x /></template>", grammar="components")
     assert document.select_one("MyIcon").html == '<MyIcon :fooBar="x"></MyIcon>'
+    svg = "<svg><foreignObject></foreignObject></svg>"
+    assert tagloom.parse_fragment(svg, grammar="components").html == svg
 
 
 @pytest.mark.parametrize(
@@ -152,7 +154,7 @@ def test_noscript_is_raw_text_only_with_scripting():
 
 
 def test_template_code_and_cruft_serialize_as_their_source():
-    markup = "<input {% if A > 1 %} {% endif %}>{{ a < b }}</Span\r\n>"
+    markup = "<input {% if A > 1 %} {% end %} {% end %}>{{ a < b }}</Span\r\n>"
     assert tagloom.parse_fragment(markup, grammar="jinja").html == markup
 
 
@@ -217,6 +219,12 @@ def test_the_deepest_tree_needs_no_recursion():
     assert other.html == document.html
 
 
+def test_a_grammar_tree_has_no_empty_text():
+    assert [node.kind for node in tagloom.parse_fragment("<p></>", grammar="html").root] == [
+        "cruft"
+    ]
+
+
 def test_later_html_and_body_tags_add_attributes():
     document = tagloom.parse("<p><body a=1 b=><html c='\"'><body A=2 d =e><body =f/>")
     assert document.root.attrs == {"c": '"'}
@@ -256,6 +264,27 @@ def test_every_kind_of_source(tmp_path):
 def test_an_endless_source_is_refused():
     with pytest.raises(tagloom.LimitError, match="tree_bytes"):
         tagloom.parse(iter(lambda: b"<p>", None), limits=tagloom.Limits(tree_bytes=1000))
+
+
+def test_a_limit_stops_the_reading_at_once():
+    chunks = iter([b"<div>" * 100] * 1000)
+    with pytest.raises(tagloom.LimitError, match="open_elements"):
+        tagloom.parse(chunks, limits=tagloom.Limits(open_elements=150))
+    assert len(list(chunks)) == 998
+
+
+@pytest.mark.parametrize("grammar", [None, "jinja"])
+@pytest.mark.parametrize("encoding", [None, "utf-8", "utf-16"])
+def test_chunks_give_the_same_tree(grammar, encoding):
+    def described(document):
+        nodes = [(node.kind, node.span, node.column) for node in document.descendants()]
+        return document.html, document.encoding, document.to_source(), document.span, nodes
+
+    for seed in range(500):
+        source = soup(seed).encode(encoding) if encoding else soup(seed)
+        whole = tagloom.parse(source, grammar=grammar)
+        pieces = tagloom.parse(chunked(source, seed % 5 + 1), grammar=grammar)
+        assert described(pieces) == described(whole), seed
 
 
 def test_a_node_outlives_its_document_and_its_input():

@@ -187,6 +187,14 @@ static void join(tl_dom *dom, tl_node_id text, tl_node piece) {
     node->flags |= TL_NODE_JOINED;
 }
 
+/* A grammar passes on even "</>", which has no characters. */
+static inline bool is_empty_text(const tl_dom *dom, const tl_token *token) {
+    tl_bytes content = tl_token_content(token);
+    return dom->traits && token->kind == TL_TOKEN_TEXT && content.length &&
+           TL_UNLIKELY(content.data[0] == '<' || content.data[0] == 0) &&
+           tl_leading_nothing(content, token->decoding) == content.length;
+}
+
 static void insert_leaf(tl_sink *sink, tl_place place, const tl_token *token) {
     static const uint8_t kinds[TL_TOKEN_END + 1] = {
         [TL_TOKEN_TEXT] = TL_NODE_TEXT,       [TL_TOKEN_COMMENT] = TL_NODE_COMMENT,
@@ -205,7 +213,7 @@ static void insert_leaf(tl_sink *sink, tl_place place, const tl_token *token) {
             return;
         }
     }
-    add_leaf(dom, place, token, kinds[token->kind]);
+    add_leaf(dom, place, token, is_empty_text(dom, token) ? TL_NODE_CRUFT : kinds[token->kind]);
 }
 
 static void insert_cruft(tl_sink *sink, tl_place place, const tl_token *token) {
@@ -296,8 +304,8 @@ static tl_node_id mirror_node(tl_dom_sink *sink, tl_node_id original) {
     }
     /* Options can hold copies of options, which only the tree can count. */
     const tl_limits *limits = &dom->context->limits;
-    if (sink->mirrored_bytes > limits->cloned_bytes &&
-        (sink->mirrored_bytes - limits->cloned_bytes) / dom->source.length >= limits->cloned_ratio)
+    uint64_t input = dom->nodes[original].end;
+    if (sink->mirrored_bytes > limits->cloned_bytes + limits->cloned_ratio * input)
         tl_fail(dom->context, TL_TOO_MUCH_CLONED);
     return dom->context->status == TL_OK ? copy : 0;
 }

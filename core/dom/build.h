@@ -16,7 +16,7 @@ typedef struct tl_dom_sink {
     uint64_t mirrored_bytes;
 } tl_dom_sink;
 
-/* Borrows a new tree, whose source must be exactly what the tokenizer is fed. */
+/* Borrows a new tree, whose source must be all that the tokenizer has been fed. */
 void tl_dom_sink_init(tl_dom_sink *sink, tl_dom *dom);
 /* Frees the sink and the tree's spare room, also after a failure. */
 void tl_dom_sink_finish(tl_dom_sink *sink);

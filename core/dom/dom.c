@@ -9,24 +9,24 @@ enum { SOURCE_BYTES_PER_NODE = 20, SPARE_NODES = 12, MOST_NODES_AT_FIRST = 1 << 
 enum { FEW_NODES = 100, MOST_NODES_MOVED = 1 << 16 };
 
 bool tl_dom_init(tl_dom *dom, tl_context *context, tl_bytes source) {
-    *dom = (tl_dom){.context = context, .source = source};
+    *dom = (tl_dom){.context = context};
     size_t expected = source.length / SOURCE_BYTES_PER_NODE + SPARE_NODES;
     if (!TL_RESERVE(dom->nodes, dom->capacity,
                     expected < MOST_NODES_AT_FIRST ? expected : MOST_NODES_AT_FIRST))
         return false;
-    uint32_t end = (uint32_t)source.length;
-    dom->nodes[dom->count++] = (tl_node){.parent = TL_NO_PARENT, .inner_end = end, .end = end};
+    dom->nodes[dom->count++] = (tl_node){.parent = TL_NO_PARENT};
+    tl_dom_set_source(dom, source);
     return true;
 }
 
-static void release(tl_buffer *bytes) {
-    if (bytes->capacity)
-        tl_buffer_free(bytes);
+void tl_dom_set_source(tl_dom *dom, tl_bytes source) {
+    dom->source = source;
+    dom->nodes[TL_DOCUMENT].inner_end = dom->nodes[TL_DOCUMENT].end = (uint32_t)source.length;
 }
 
 void tl_dom_free(tl_dom *dom) {
     for (size_t i = 0; i < dom->owned_count; i++)
-        release(&dom->owned[i].bytes);
+        tl_buffer_free(&dom->owned[i].bytes);
     tl_free(dom->owned);
     tl_free(dom->nodes);
     tl_free(dom->traits);
@@ -50,7 +50,7 @@ bool tl_dom_grow(tl_dom *dom) {
 /* An allocator learns to keep large blocks at hand from those that are freed whole. After one
  * that was shrunk, the next parse would get fresh pages from the system, and fault on each. */
 void tl_dom_trim(tl_dom *dom) {
-    if (dom->count > dom->capacity / 3 * 2)
+    if (dom->count >= dom->capacity / 3 * 2)
         return;
     size_t size = dom->count * sizeof(tl_node);
     bool moves = dom->count > FEW_NODES && dom->count < MOST_NODES_MOVED;
@@ -81,7 +81,7 @@ bool tl_dom_own(tl_dom *dom, tl_node_id id, tl_bytes bytes) {
     tl_buffer copy = {0};
     tl_buffer_append(&copy, bytes);
     tl_owned *owned = copy.failed || bytes.length > UINT32_MAX ? NULL : owned_by(dom, id);
-    release(owned ? &owned->bytes : &copy);
+    tl_buffer_free(owned ? &owned->bytes : &copy);
     if (owned)
         owned->bytes = copy;
     return owned != NULL;
@@ -89,8 +89,10 @@ bool tl_dom_own(tl_dom *dom, tl_node_id id, tl_bytes bytes) {
 
 bool tl_dom_borrow(tl_dom *dom, tl_node_id element, tl_bytes tag) {
     tl_owned *owned = owned_by(dom, element);
-    if (owned)
-        owned->bytes = (tl_buffer){.data = (uint8_t *)tag.data, .length = tag.length};
+    if (owned) {
+        owned->borrowed_start = (uint32_t)(tag.data - dom->source.data);
+        owned->bytes.length = tag.length;
+    }
     return owned != NULL;
 }
 

@@ -72,11 +72,15 @@ typedef struct tl_node {
 
 /* The bytes of a node that the source does not spell out. */
 typedef struct tl_owned {
-    /* An element's start tag, in the page's encoding; or a leaf's markup, in UTF-8. With a
-     * capacity of 0 it is borrowed from the source. */
+    /* An element's start tag, in the page's encoding; or a leaf's markup, in UTF-8. An element
+     * that borrows a tag has no data here, only its length. */
     tl_buffer bytes;
     /* An element's inner_start; or where a leaf's content lies in `bytes`. */
-    uint32_t inner_start, inner_end;
+    uint32_t inner_start;
+    union {
+        uint32_t inner_end;
+        uint32_t borrowed_start; /* in the source */
+    };
 } tl_owned;
 
 typedef struct tl_late_tag {
@@ -87,7 +91,7 @@ typedef struct tl_late_tag {
 typedef struct tl_dom {
     /* Borrowed for the tree's life: names, encoding and syntax. */
     tl_context *context;
-    tl_bytes source; /* borrowed for the tree's life */
+    tl_bytes source; /* borrowed; see tl_dom_set_source */
     tl_node *nodes;
     size_t count, capacity;
     tl_owned *owned;
@@ -104,6 +108,9 @@ typedef struct tl_dom {
  * has. A failure here, as in every function that adds to a tree, means that memory ran out. */
 bool tl_dom_init(tl_dom *dom, tl_context *context, tl_bytes source);
 void tl_dom_free(tl_dom *dom);
+
+/* Says where the source is now, after it has moved or grown. */
+void tl_dom_set_source(tl_dom *dom, tl_bytes source);
 
 /* Makes it a grammar's tree, before parsing: only what is declared is void or raw text. */
 bool tl_dom_declare(tl_dom *dom, tl_name name, unsigned traits);
@@ -136,10 +143,9 @@ static inline unsigned tl_dom_traits(const tl_dom *dom, tl_name name, tl_namespa
     return (categories & TL_IS_VOID ? TL_NODE_VOID : 0) | (is_raw ? TL_NODE_RAW_TEXT : 0);
 }
 
-/* An element's name in UTF-8. SVG's capitals are restored only where the case was not kept. */
+/* An element's name in UTF-8. */
 static inline tl_bytes tl_dom_name(const tl_dom *dom, const tl_node *element) {
-    tl_namespace space = dom->context->syntax.keep_case ? TL_NAMESPACE_HTML : element->space;
-    return tl_name_text(&dom->context->names, element->name, space);
+    return tl_name_text(&dom->context->names, element->name, element->space);
 }
 
 /* Where a node's start tag, or its first delimiter, ends in the source. */
@@ -201,8 +207,12 @@ static inline bool tl_dom_has_bytes(const tl_dom *dom, tl_node_id element) {
 /* An element's start tag, for tokenizer/attributes.h. One without a tag gets "<x>". */
 static inline tl_bytes tl_dom_tag(const tl_dom *dom, tl_node_id element) {
     const tl_node *node = &dom->nodes[element];
-    if (TL_UNLIKELY(node->flags & TL_NODE_OWNS_BYTES))
-        return tl_buffer_bytes(&dom->owned[node->owned].bytes);
+    if (TL_UNLIKELY(node->flags & TL_NODE_OWNS_BYTES)) {
+        const tl_owned *owned = &dom->owned[node->owned];
+        const uint8_t *data = owned->bytes.data;
+        return (tl_bytes){data ? data : dom->source.data + owned->borrowed_start,
+                          owned->bytes.length};
+    }
     if (TL_UNLIKELY(node->inner_start == node->start))
         return TL_LITERAL("<x>");
     return tl_dom_source(dom, node->start, node->inner_start);

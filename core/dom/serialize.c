@@ -157,11 +157,26 @@ static void write_attribute(serializer *self, const tl_attribute *attribute, tl_
     WRITE(self, "\"");
 }
 
+static bool has_template_code(const tl_context *context, tl_bytes tag) {
+    if (TL_LIKELY(!context->syntax.delimiter_count))
+        return false;
+    tl_attribute_reader reader;
+    tl_attribute attribute;
+    tl_attributes_begin(&reader, context, tag);
+    while (tl_attributes_next(&reader, &attribute))
+        if (attribute.has_opaque_name)
+            return true;
+    return false;
+}
+
 static void write_attributes(serializer *self, tl_bytes tag, tl_namespace space) {
     tl_attribute_reader reader;
     tl_attribute attribute;
+    /* Among template code a repeat is meant: the other one is in another branch. */
+    bool keeps_repeats = has_template_code(self->dom->context, tag);
     tl_attributes_begin(&reader, self->dom->context, tag);
-    while (tl_attributes_next_distinct(&reader, &attribute))
+    while (keeps_repeats ? tl_attributes_next(&reader, &attribute)
+                         : tl_attributes_next_distinct(&reader, &attribute))
         write_attribute(self, &attribute, space);
     self->out->failed |= !tl_attributes_end(&reader);
 }

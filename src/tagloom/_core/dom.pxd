@@ -70,6 +70,7 @@ cdef extern from "dom/dom.h" nogil:
 
     bint tl_dom_init(tl_dom *dom, tl_context *context, tl_bytes source)
     void tl_dom_free(tl_dom *dom)
+    void tl_dom_set_source(tl_dom *dom, tl_bytes source)
     bint tl_dom_declare(tl_dom *dom, tl_name name, unsigned traits)
     bint tl_dom_grow(tl_dom *dom)
     bint tl_dom_own(tl_dom *dom, tl_node_id id, tl_bytes bytes)

@@ -1,11 +1,12 @@
 from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
 from typing import Any, Literal, TypeAlias, final
 
 from tagloom._core.attributes import Attributes
 from tagloom._core.source import Token
 from tagloom._limits import Limits
 from tagloom._reports import ParseError, Repair
-from tagloom._sources import Source
+from tagloom._sources import Chunk, Source
 from tagloom.grammar import Grammar
 
 _Kind: TypeAlias = Literal[
@@ -19,7 +20,7 @@ def parse(
     source: Source,
     *,
     encoding: str | None = None,
-    grammar: Grammar | None = None,
+    grammar: Grammar | str | PathLike[str] | None = None,
     scripting: bool = False,
     recover_quotes: bool = False,
     limits: Limits | None = None,
@@ -30,12 +31,21 @@ def parse_fragment(
     context: str = "body",
     *,
     encoding: str | None = None,
-    grammar: Grammar | None = None,
+    grammar: Grammar | str | PathLike[str] | None = None,
     scripting: bool = False,
     recover_quotes: bool = False,
     limits: Limits | None = None,
     strict: bool = False,
 ) -> Document: ...
+
+@final
+class TreeBuilder:
+    def __init__(self, options: tuple[object, ...], strict: bool) -> None: ...
+    @property
+    def encoding(self) -> str | None: ...
+    def add(self, chunk: Chunk) -> None: ...
+    def close(self) -> Document: ...
+    def parse(self, source: Source) -> Document: ...
 
 class Node:
     text: str

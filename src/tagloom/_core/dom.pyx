@@ -27,12 +27,15 @@ from tagloom._core.source cimport (
     attributes_of,
     copy_of,
     element_name,
+    error_for,
+    is_chunk,
     utf8_of,
     view_of,
 )
 
 include "dom_parts/tree.pxi"
 include "dom_parts/parse.pxi"
+include "dom_parts/chunks.pxi"
 include "dom_parts/nodes.pxi"
 include "dom_parts/select.pxi"
 include "dom_parts/edits.pxi"

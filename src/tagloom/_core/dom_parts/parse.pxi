@@ -80,10 +80,25 @@ cdef Document checked_document(Tree tree, bint strict):
 cdef Tree build_tree(
     source, encoding, grammar, bint scripting, bint recover_quotes, limits, tuple fragment
 ):
+    cdef Tree tree = new_tree(encoding, grammar, scripting, recover_quotes, limits, fragment)
+    cdef tl_dom_sink sink
+    if not is_chunk(source) and not isinstance(source, PathLike):
+        return builder_for(tree).read(source)
+    tree.page = tree.driver.read_whole(source)
+    tl_dom_sink_init(&sink, &tree.dom)
+    try:
+        start_tree(tree, &sink, view_of(tree.page.data))
+        tree.driver.parse_whole(tree.page, True)
+    finally:
+        tree.driver.release()
+        tl_dom_sink_finish(&sink)
+    tree.parsed_count = tree.dom.count
+    return tree
+
+
+cdef Tree new_tree(encoding, grammar, bint scripting, bint recover_quotes, limits, tuple fragment):
     cdef Tree tree = Tree.__new__(Tree)
     cdef Driver driver = Driver.__new__(Driver)
-    cdef tl_dom_sink sink
-    cdef c.tl_fragment context
     if grammar is not None and isinstance(grammar, (str, PathLike)):
         from tagloom import Grammar
 
@@ -92,27 +107,24 @@ cdef Tree build_tree(
     driver.context.limits.tree_bytes = min(driver.context.limits.tree_bytes, TL_LONGEST_TREE_INPUT)
     tree.driver = driver
     tree.grammar = grammar
-    tree.page = driver.read_whole(source)
-    if not tl_dom_init(&tree.dom, &driver.context, view_of(tree.page.data)):
-        raise MemoryError
-    tl_dom_sink_init(&sink, &tree.dom)
-    try:
-        if fragment is not None:
-            context = c.tl_fragment(tree.atom(fragment[0]), fragment[1])
-        driver.start(&sink.sink, NULL if fragment is None else &context)
-        if grammar is not None:
-            declare_traits(tree, grammar)
-        if fragment is not None:
-            tree.fragment = fragment
-            tree.dom.nodes[0].flags = (
-                tl_dom_traits(&tree.dom, context.name, context.space) & TL_NODE_RAW_TEXT
-            )
-        driver.parse_whole(tree.page, True)
-    finally:
-        driver.release()
-        tl_dom_sink_finish(&sink)
-    tree.parsed_count = tree.dom.count
+    tree.fragment = fragment
     return tree
+
+
+cdef int start_tree(Tree tree, tl_dom_sink *sink, tl_bytes source) except -1:
+    cdef c.tl_fragment context
+    if not tl_dom_init(&tree.dom, &tree.driver.context, source):
+        raise MemoryError
+    if tree.fragment is not None:
+        context = c.tl_fragment(tree.atom(tree.fragment[0]), tree.fragment[1])
+    tree.driver.start(&sink.sink, NULL if tree.fragment is None else &context)
+    if tree.grammar is not None:
+        declare_traits(tree, tree.grammar)
+    if tree.fragment is not None:
+        tree.dom.nodes[0].flags = (
+            tl_dom_traits(&tree.dom, context.name, context.space) & TL_NODE_RAW_TEXT
+        )
+    return 0
 
 
 cdef int declare_traits(Tree tree, grammar) except -1:

@@ -108,8 +108,6 @@ cdef class Tree:
     cdef str name(self, tl_node_id id):
         cdef tl_name name = self.dom.nodes[id].name
         cdef tl_namespace space = space_of(self, id)
-        if self.dom.context.syntax.keep_case:
-            space = c.TL_NAMESPACE_HTML  # which restores no capitals
         self.hold()
         try:
             return element_name(&self.dom.context.names, name, space, self.page.codec)
