@@ -356,6 +356,7 @@ cdef extern from "tokenizer/tokenizer.h" nogil:
         c_bool allows_cdata
         c_bool reads_bom
         uint64_t keep_from
+        tl_content content
         tl_buffer end_tag_name
 
     void tl_tokenizer_init(tl_tokenizer *tokenizer, tl_context *context)

@@ -2,6 +2,7 @@
 modules = [
   'attributes',
   'dom',
+  'filters',
   'grammar',
   'links',
   'select',

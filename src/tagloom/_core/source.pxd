@@ -143,7 +143,6 @@ cdef class Engine:
     ) except NULL
 
 
-@cython.final
 @cython.no_gc
 cdef class Token:
     cdef tl_token token  # its `raw` points into `data`

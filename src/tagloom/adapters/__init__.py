@@ -4,12 +4,18 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tagloom.adapters.asgi import ASGIMiddleware
     from tagloom.adapters.html_parser import HTMLParser
+    from tagloom.adapters.mitmproxy import ProxyAddon
+    from tagloom.adapters.wsgi import WSGIMiddleware
 
-__all__ = ["HTMLParser"]
+__all__ = ["ASGIMiddleware", "HTMLParser", "ProxyAddon", "WSGIMiddleware"]
 
 _MODULES = {
+    "ASGIMiddleware": "asgi",
     "HTMLParser": "html_parser",
+    "ProxyAddon": "mitmproxy",
+    "WSGIMiddleware": "wsgi",
 }
 
 

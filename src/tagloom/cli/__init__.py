@@ -22,6 +22,8 @@ COMMANDS = {
     "score": "measure how complex a page's markup is",
     "explain": "write a report that shows each repair and its rule",
     "tokens": "print a page's tokens as JSON Lines",
+    "edit": "edit pages, and change nothing else in them",
+    "proxy": "run a proxy that filters pages",
     "links": "list the links of pages and WARC archives",
 }
 

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 _SPACE = r"\t\n\f\r "
 
 # https://html.spec.whatwg.org/#shared-declarative-refresh-steps
-_REFRESH = re.compile(
+REFRESH = re.compile(
     rf"[{_SPACE}]*+[0-9.]++(?=[;,{_SPACE}])[{_SPACE}]*+[;,]?[{_SPACE}]*+"
     rf"(?:[Uu][Rr][Ll][{_SPACE}]*+=[{_SPACE}]*+)?"
     r"""(?:"([^"]*)|'([^']*)|(.*))""",
     re.DOTALL,
 )
 # https://html.spec.whatwg.org/#parse-a-srcset-attribute
-_IMAGE_CANDIDATE = re.compile(
+IMAGE_CANDIDATE = re.compile(
     rf"([^,{_SPACE}][^{_SPACE}]*+)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*+)",
 )
 
@@ -23,12 +23,12 @@ listed: Callable[[str], list[str]] = re.compile(rf"[^,{_SPACE}]+").findall
 
 def refresh_url(content: str) -> str:
     """Where a refresh leads; empty if it only reloads, or if a browser would ignore it."""
-    match = _REFRESH.match(content)
+    match = REFRESH.match(content)
     return (match[1] or match[2] or match[3] or "") if match else ""
 
 
 def srcset_urls(srcset: str) -> list[str]:
-    return [url.rstrip(",") for url in _IMAGE_CANDIDATE.findall(srcset)]
+    return [url.rstrip(",") for url in IMAGE_CANDIDATE.findall(srcset)]
 
 
 _MAY_HOLD_CSS_URL = re.compile(r"url\(|@import|image-set\(|\\", re.IGNORECASE)

@@ -18,7 +18,6 @@ cdef tuple KINDS = tuple([KIND_NAMES[kind] for kind in range(len(KIND_NAMES))])
 TOKEN_KINDS = KINDS
 
 
-@cython.final
 @cython.no_gc
 @cython.freelist(16)
 cdef class Token:

@@ -1,0 +1,111 @@
+"""Edit pages, and change nothing else in them.
+
+The rule files apply first, then --remove and --set. The result goes to standard output unless you
+ask for a diff or for the files to be changed.
+
+examples:
+  tagloom edit page.html --remove .ad --set img loading=lazy
+  tagloom edit site/ --rules https.toml --diff
+  tagloom edit site/ --rules https.toml --in-place
+"""
+
+import argparse
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tagloom.cli._console import INPUT_ERRORS, UsageError, describe
+from tagloom.cli._diff import unified_diff
+from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
+from tagloom.cli._rules import add_rule_options, chain_of
+from tagloom.filters import stock
+from tagloom.rewrite import Rewriter
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_paths(parser)
+    parser.add_argument(
+        "--remove",
+        action="append",
+        default=[],
+        metavar="SELECTOR",
+        help="remove the elements that match, with their contents",
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        nargs=2,
+        metavar=("SELECTOR", "NAME=VALUE"),
+        help="set an attribute on the elements that match",
+    )
+    parser.add_argument("--url", help="the URL that the page has, for rules that depend on it")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--diff", action="store_true", help="print the changes as a unified diff")
+    output.add_argument(
+        "-i", "--in-place", action="store_true", help="change the files, each whole or not at all"
+    )
+    add_rule_options(parser, required=False)
+
+
+def run(args: argparse.Namespace) -> int:
+    chain = chain_of(args, *_own_edits(args))
+    inputs = Inputs(args.paths, suffixes_for(args.grammar))
+    if args.in_place and any(source.path is None for source in inputs):
+        raise UsageError("standard input cannot be changed in place")
+
+    edited: set[str] = set()
+
+    def edit(source: Input) -> None:
+        if args.in_place:
+            # Links can lead to one file in several ways, and an edit may not bear repeating.
+            if (file_name := os.path.realpath(source.name)) in edited:
+                return
+            edited.add(file_name)
+        with _filter_faults_as_errors():
+            if not (args.diff or args.in_place):
+                with source.open() as file:
+                    sys.stdout.buffer.writelines(chain.stream(file, url=args.url))
+                return
+            old = source.read()
+            new = chain.rewrite(old, url=args.url)
+        if args.diff:
+            sys.stdout.buffer.write(unified_diff(source.name, old, new))
+        elif new != old:
+            source.replace(new)
+
+    return inputs.process(edit)
+
+
+def _own_edits(args: argparse.Namespace) -> list[Rewriter]:
+    if not (args.remove or args.set):
+        return []
+    rewriter = Rewriter()
+    try:
+        for selector in args.remove:
+            stock.drop_elements(rewriter, selector)
+        for selector, assignment in args.set:
+            name, equals, value = assignment.partition("=")
+            if not equals:
+                raise UsageError(
+                    f"{assignment!r} is not NAME=VALUE, such as loading=lazy or hidden="
+                )
+            stock.set_attribute(rewriter, selector, name, value)
+    except ValueError as error:
+        raise UsageError(describe(error)) from None
+    return [rewriter]
+
+
+@contextmanager
+def _filter_faults_as_errors() -> Iterator[None]:
+    """A user's filter may raise anything. That fails one page, and says where it was raised."""
+    try:
+        yield
+    except INPUT_ERRORS:
+        raise
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"{type(error).__name__}: {error}"
+        raise ValueError(f"a filter failed at {frame.filename}:{frame.lineno}: {cause}") from None

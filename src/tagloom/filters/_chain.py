@@ -1,0 +1,201 @@
+"""Token filters and Rewriters, one after another."""
+
+from __future__ import annotations
+
+import inspect
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Union, Unpack, overload
+
+from tagloom._core.filters import TokenReader
+from tagloom.filters._pushing import PushedStream
+from tagloom.filters._tokens import TokenFilter, filter_tokens
+from tagloom.rewrite import Rewriter
+
+if TYPE_CHECKING:
+    from tagloom._limits import Limits
+    from tagloom._sources import Chunk, Source
+    from tagloom.grammar import Grammar
+    from tagloom.rewrite._rewriter import _BinarySource
+
+Filter: TypeAlias = Union[TokenFilter, Rewriter, "Chain"]
+Patterns: TypeAlias = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
+
+
+class Options(TypedDict, total=False):
+    encoding: str | None
+    grammar: Grammar | str | PathLike[str] | None
+    scripting: bool
+    recover_quotes: bool
+    limits: Limits | None
+
+
+class _TokenStage:
+    """Token filters that share a parse, with a Rewriter's three methods."""
+
+    def __init__(self, filters: Iterable[TokenFilter]) -> None:
+        self.filters = tuple(filters)
+
+    def rewrite(self, source: Source, **options: Any) -> Any:
+        pieces = self.stream(source, **options)
+        first = next(pieces)
+        return first[:0].join(itertools.chain([first], pieces))
+
+    def stream(self, source: Source, *, state: dict[str, Any], **options: Any) -> Iterator[Any]:
+        return filter_tokens(self.filters, TokenReader(source, **options), state)
+
+    def open(self, **options: Any) -> PushedStream:
+        return PushedStream(lambda chunks: self.stream(chunks, **options))
+
+
+class Chain:
+    """Filters, each of which works on the output of the one before.
+
+    A filter is a function from tokens to tokens, a `Rewriter` or another chain. Functions that
+    follow one another share one parse. One chain serves any number of pages and threads.
+
+    A page whose URL is known is left alone unless the URL fits one of `urls`, if there are any,
+    and none of `skip_urls`: these are regular expressions, and are searched. The other keywords
+    are defaults, which each call may override.
+    """
+
+    def __init__(
+        self,
+        *filters: Filter,
+        urls: Patterns = (),
+        skip_urls: Patterns = (),
+        **options: Unpack[Options],
+    ) -> None:
+        TokenReader(b"", **options)  # A wrong keyword is refused here, not at the first page.
+        self._options = options
+        self._urls, self._skip_urls = _regexes("urls", urls), _regexes("skip_urls", skip_urls)
+        self._parts: list[Rewriter | Chain | _TokenStage] = []
+        for part in filters:
+            if isinstance(part, Rewriter | Chain):
+                self._parts.append(part)
+            elif not callable(part) or _is_async(part):
+                raise TypeError(
+                    "a filter must be a plain function of tokens, a Rewriter or a Chain, "
+                    f"not {part!r}"
+                )
+            elif self._parts and isinstance(self._parts[-1], _TokenStage):
+                self._parts[-1].filters += (part,)
+            else:
+                self._parts.append(_TokenStage([part]))
+
+    def applies_to(self, url: str) -> bool:
+        """Whether any filter would run on the page at this URL."""
+        return bool(self._stages(url, {}))
+
+    @overload
+    def rewrite(
+        self, source: str | Iterable[str], *, url: str | None = ..., **options: Unpack[Options]
+    ) -> str: ...
+    @overload
+    def rewrite(
+        self, source: _BinarySource, *, url: str | None = ..., **options: Unpack[Options]
+    ) -> bytes: ...
+    def rewrite(self, source: Any, *, url: str | None = None, **options: Unpack[Options]) -> Any:
+        """Returns the filtered page: a str for a str, otherwise bytes in its own encoding."""
+        for stage, keywords in self._plan(url, options):
+            source = stage.rewrite(source, **keywords)
+        return source
+
+    @overload
+    def stream(
+        self, source: str | Iterable[str], *, url: str | None = ..., **options: Unpack[Options]
+    ) -> Iterator[str]: ...
+    @overload
+    def stream(
+        self, source: _BinarySource, *, url: str | None = ..., **options: Unpack[Options]
+    ) -> Iterator[bytes]: ...
+    def stream(
+        self, source: Any, *, url: str | None = None, **options: Unpack[Options]
+    ) -> Iterator[Any]:
+        """Returns an iterator of the filtered page's pieces, which reads only as it needs to."""
+        # Even if a stage leaves nothing of a str, the next one must know that it was one.
+        start = [""] if isinstance(source, str) else []
+        for stage, keywords in self._plan(url, options):
+            source = itertools.chain(start, stage.stream(source, **keywords))
+        return (piece for piece in source if piece)
+
+    def open(self, *, url: str | None = None, **options: Unpack[Options]) -> ChainSession:
+        """Starts a page whose chunks you push: `feed(chunk)` and `close()` return output."""
+        return ChainSession(
+            [stage.open(**keywords) for stage, keywords in self._plan(url, options)]
+        )
+
+    def _plan(self, url: str | None, options: Options) -> list[tuple[Any, dict[str, Any]]]:
+        stages = self._stages(url, options) or [(Rewriter(), self._options | options)]
+        return [
+            (stage, {**keywords, "state": {} if url is None else {"url": url}})
+            for stage, keywords in stages
+        ]
+
+    def _stages(self, url: str | None, options: Options) -> list[tuple[Any, Options]]:
+        if url is not None and (
+            (self._urls and not any(pattern.search(url) for pattern in self._urls))
+            or any(pattern.search(url) for pattern in self._skip_urls)
+        ):
+            return []
+        options = self._options | options
+        return [
+            stage
+            for part in self._parts
+            for stage in (
+                part._stages(url, options) if isinstance(part, Chain) else [(part, options)]
+            )
+        ]
+
+
+class ChainSession:
+    """One page on its way through a chain. To give up on it, drop it."""
+
+    def __init__(self, stages: list[Any]) -> None:
+        self._stages: list[Any] | None = stages
+
+    @overload
+    def feed(self, chunk: str) -> str: ...
+    @overload
+    def feed(self, chunk: bytes | bytearray | memoryview) -> bytes: ...
+    def feed(self, chunk: Chunk) -> Any:
+        """Adds to the input, and returns the output that is ready."""
+        stages = self._take_stages()
+        for stage in stages:
+            chunk = stage.feed(chunk)
+        self._stages = stages
+        return chunk
+
+    def close(self) -> Any:
+        """Ends the input, and returns the rest of the output."""
+        first, *others = self._take_stages()
+        rest = first.close()
+        for stage in others:
+            rest = stage.feed(rest) + stage.close()
+        return rest
+
+    def _take_stages(self) -> list[Any]:
+        stages, self._stages = self._stages, None
+        if stages is None:
+            raise RuntimeError("this session is closed, has failed or is running; open another")
+        return stages
+
+
+def regex_for(keyword: str, pattern: str | re.Pattern[str]) -> re.Pattern[str]:
+    """The compiled pattern, or a ValueError that names the keyword that it was given for."""
+    try:
+        return re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"{keyword}: {pattern!r} is not a regular expression: {error}") from None
+
+
+def _regexes(keyword: str, patterns: Patterns) -> list[re.Pattern[str]]:
+    if isinstance(patterns, str | re.Pattern):
+        patterns = [patterns]
+    return [regex_for(keyword, pattern) for pattern in patterns]
+
+
+def _is_async(function: object) -> bool:
+    return inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)

@@ -1,0 +1,251 @@
+"""Ready filters. Each adds its handlers to a `Rewriter`, so any number of them share one parse.
+
+A rule file names them with `use`, and its other keys are their keywords.
+"""
+
+import html
+import re
+from collections.abc import Mapping, Sequence
+
+from tagloom.filters._chain import regex_for
+from tagloom.filters._css import declarations, without_properties
+from tagloom.filters._urls import HOLDERS, Resolver, on_each_url, url_attributes, urls_in
+from tagloom.rewrite import Comment, Element, Rewriter, Text
+
+__all__ = [
+    "absolute_urls",
+    "drop_banners",
+    "drop_elements",
+    "drop_scripts",
+    "drop_urls",
+    "lazy_images",
+    "link_terms",
+    "rewrite_urls",
+    "set_attribute",
+    "set_colours",
+    "set_font",
+    "strip_colours",
+    "strip_comments",
+    "strip_fonts",
+]
+
+# The common sizes of display advertisements.
+_BANNER_SIZES = ("468x60", "450x40", "234x60", "728x90", "970x90", "320x50", "120x600", "160x600")
+_SCRIPT_URL = re.compile("[\t\n\r]*".join("javascript:"), re.IGNORECASE)
+_INCIDENTAL = ("background", "cite", "longdesc", "ping", "style")
+_PIXELS = re.compile(r"\s*0*([0-9]{1,9})(?:px)?\s*", re.IGNORECASE)
+_NO_PLACE_FOR_LINKS = (
+    "a, button, code, kbd, math, noscript, pre, samp, select, svg, textarea, title"
+)
+
+
+def drop_scripts(rewriter: Rewriter) -> None:
+    """Drops scripts, event attributes and javascript: URLs.
+
+    This is no sanitizer: a hostile page has other ways to run code.
+    """
+    rewriter.remove("script", templates=True)
+
+    @rewriter.on("*", templates=True)
+    def disarm(element: Element) -> None:
+        events = [name for name in element.attrs if name.lower().startswith("on")]
+        urls = [
+            name
+            for name, value in url_attributes(element)
+            if any(map(_SCRIPT_URL.match, urls_in(name, value)))
+        ]
+        for name in events + urls:
+            del element.attrs[name]
+
+
+def drop_elements(rewriter: Rewriter, selector: str) -> None:
+    """Drops the elements that match, with their contents."""
+    rewriter.remove(selector, templates=True)
+
+
+def drop_urls(rewriter: Rewriter, pattern: str) -> None:
+    """Drops the elements that point at a URL in which a regular expression is found.
+
+    Where the URL only decorates an element, or the element is the page, just the attribute goes.
+    """
+    search = regex_for("pattern", pattern).search
+    resolver = Resolver(rewriter)
+
+    @rewriter.on(HOLDERS, templates=True)
+    def drop(element: Element) -> None:
+        for name, value in url_attributes(element):
+            if any(search(resolver.resolve(url, element) or url) for url in urls_in(name, value)):
+                if name.lower() not in _INCIDENTAL and element.tag not in ("html", "head", "body"):
+                    element.remove()
+                    return
+                del element.attrs[name]
+
+
+def drop_banners(
+    rewriter: Rewriter, sizes: Sequence[str] = _BANNER_SIZES, keep: str = "button|map"
+) -> None:
+    """Drops images and frames of these sizes, or of a banner's shape: over 300 pixels wide, at
+    least 50 high, and seven times as wide as high. Image maps and sources that fit `keep` stay."""
+    spares = regex_for("keep", keep).search
+    unwanted = set()
+    for size in sizes:
+        if not (match := re.fullmatch(r"\s*([0-9]+)\s*[xX×]\s*([0-9]+)\s*", size)):
+            raise ValueError(f"sizes: {size!r} is not a size such as '468x60'")
+        unwanted.add((int(match[1]), int(match[2])))
+
+    @rewriter.on(":is(img, iframe, embed, object)[width][height]:not([usemap])", templates=True)
+    def drop(element: Element) -> None:
+        found = [_PIXELS.fullmatch(element.attrs.get(name, "")) for name in ("width", "height")]
+        width, height = (int(match[1]) if match else 0 for match in found)
+        is_banner = (width, height) in unwanted or (height >= 50 and width >= 7 * height)
+        if is_banner and not (keep and spares(element.attrs.get("src", ""))):
+            element.remove()
+
+
+def rewrite_urls(rewriter: Rewriter, pattern: str, replacement: str) -> None:
+    """Substitutes, as `re.sub` does, in each URL as the page spells it."""
+    regex = regex_for("pattern", pattern)
+    try:
+        regex.sub(replacement, "")
+    except (re.error, IndexError) as error:
+        raise ValueError(f"replacement: {error}") from None
+    on_each_url(rewriter, lambda url, node: regex.sub(replacement, url))
+
+
+def absolute_urls(rewriter: Rewriter, base: str | None = None) -> None:
+    """Resolves relative URLs against `base`, or else the page's URL, and its <base> element.
+
+    A bare fragment, which leads within the page, stays. So does a URL with template code.
+    """
+    resolver = Resolver(rewriter, base)
+
+    def absolute(url: str, node: Element | Text) -> str:
+        stays = re.search(r"^#|^[A-Za-z][A-Za-z0-9+.-]*:|\{[{%]", url)
+        return url if stays else resolver.resolve(url, node) or url
+
+    on_each_url(rewriter, absolute)
+
+
+def set_attribute(rewriter: Rewriter, selector: str, name: str, value: str = "") -> None:
+    """Sets an attribute on the elements that match."""
+
+    def set_on(element: Element) -> None:
+        element.attrs[name] = value
+
+    trial = Rewriter()
+    trial.on("p", set_on)
+    trial.rewrite("<p>")  # A bad name or value is refused now, not on some page.
+    rewriter.on(selector, set_on, templates=True)
+
+
+def lazy_images(rewriter: Rewriter, skip: int = 0) -> None:
+    """Has images load only when they come into view, except the first `skip` of a page."""
+
+    @rewriter.on("img")
+    def defer(image: Element) -> None:
+        image.state[defer] = image.state.get(defer, 0) + 1
+        if image.state[defer] > skip:
+            image.attrs.setdefault("loading", "lazy")
+
+
+def strip_comments(rewriter: Rewriter, keep: str | None = None) -> None:
+    """Drops comments, except those in which the regular expression `keep` is found."""
+    kept = None if keep is None else regex_for("keep", keep)
+
+    @rewriter.on_comment(templates=True)
+    def strip(comment: Comment) -> None:
+        if kept is None or not kept.search(comment.text):
+            comment.remove()
+
+
+def strip_colours(rewriter: Rewriter) -> None:
+    """Drops colours and backgrounds from attributes, style attributes included."""
+    _strip_attributes(rewriter, "*", "bgcolor background bordercolor")
+    _strip_attributes(rewriter, "body", "text link alink vlink")
+    _strip_attributes(rewriter, "basefont, font, hr", "color")
+    _strip_properties(rewriter, r"color|background(-.*)?")
+
+
+def strip_fonts(rewriter: Rewriter) -> None:
+    """Drops typefaces and sizes from attributes, and the <font> tags that then say nothing."""
+    _strip_attributes(rewriter, "basefont, font", "face size")
+    _strip_properties(rewriter, r"font(-family|-size)?")
+
+    @rewriter.on("font", templates=True)
+    def unwrap(font: Element) -> None:
+        if not font.attrs:
+            font.unwrap()
+
+
+def set_colours(
+    rewriter: Rewriter,
+    text: str | None = None,
+    background: str | None = None,
+    link: str | None = None,
+) -> None:
+    """Overrides a page's colours with these CSS values."""
+    page = declarations(text=("color", text), background=("background-color", background))
+    _add_style(rewriter, {"*": page, "a[href],a[href] *": declarations(link=("color", link))})
+
+
+def set_font(rewriter: Rewriter, family: str | None = None, size: str | None = None) -> None:
+    """Overrides a page's typeface, and the size of its body text, with these CSS values."""
+    rules = {
+        "*": declarations(family=("font-family", family)),
+        "body": declarations(size=("font-size", size)),
+    }
+    _add_style(rewriter, rules)
+
+
+def link_terms(rewriter: Rewriter, terms: Mapping[str, str], once: bool = False) -> None:
+    """Links each term, as whole words in any letter case, to its URL; with `once`, only where it
+    first occurs in a page. Links, code and form controls are left alone."""
+    if not terms or not all(term.split() for term in terms):
+        raise ValueError("terms: give at least one term, and no empty one")
+    longest_first = sorted(terms, key=len, reverse=True)
+    phrases = "|".join(r"\s+".join(map(re.escape, term.split())) + "()" for term in longest_first)
+    finder = re.compile(rf"(?<!\w)(?:{phrases})(?!\w)", re.IGNORECASE)
+
+    @rewriter.on_text(outside=_NO_PLACE_FOR_LINKS)
+    def link(text: Text) -> None:
+        if text.is_raw:
+            return
+        linked = text.state.setdefault(link, set())
+        words, done = text.text, 0
+        for match in finder.finditer(words):
+            term = longest_first[(match.lastindex or 0) - 1]
+            if not (once and term in linked):
+                linked.add(term)
+                text.before(words[done : match.start()])
+                text.before(html=f'<a href="{html.escape(terms[term])}">')
+                text.before(match[0])
+                text.before(html="</a>")
+                done = match.end()
+        text.text = words[done:]
+
+
+def _strip_attributes(rewriter: Rewriter, selector: str, names: str) -> None:
+    holders = ", ".join(f"[{name}]" for name in names.split())
+
+    @rewriter.on(f":is({selector}):is({holders})", templates=True)
+    def strip(element: Element) -> None:
+        for name in names.split():
+            element.attrs.pop(name, None)
+
+
+def _strip_properties(rewriter: Rewriter, pattern: str) -> None:
+    @rewriter.on("[style]", templates=True)
+    def strip(element: Element) -> None:
+        style = element.attrs.get("style", "")
+        if rest := without_properties(style, re.compile(pattern).fullmatch):
+            element.attrs["style"] = rest
+        elif style:
+            del element.attrs["style"]
+
+
+def _add_style(rewriter: Rewriter, rules: Mapping[str, str]) -> None:
+    sheet = "".join(f"{selector}{{{body}}}" for selector, body in rules.items() if body)
+    if not sheet:
+        raise ValueError("give at least one value to set")
+    # Within a layer, an important declaration outranks the page's, however specific those are.
+    rewriter.on("head", lambda head: head.append(html=f"<style>@layer{{{sheet}}}</style>"))

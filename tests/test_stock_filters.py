@@ -1,0 +1,173 @@
+import pytest
+
+import tagloom
+from support import each_page
+from tagloom.filters import Chain, stock
+
+URL = "https://example.test/a/page.html"
+HTTPS = {"pattern": "^http:", "replacement": "https:"}
+TERMS = {"terms": {"warp": "/w?a&b", "warp beam": "/beam", "R&D": "/rd"}}
+
+
+def filtered(page, name, /, url=URL, **keywords):
+    rewriter = tagloom.Rewriter()
+    getattr(stock, name)(rewriter, **keywords)
+    return Chain(rewriter).rewrite(page, url=url)
+
+
+def cases(name, keywords, *rows):
+    """A row is a page and its result, or a page that stays as it is."""
+    pairs = [(row, row) if isinstance(row, str) else row for row in rows]
+    return [pytest.param(name, keywords, *pair, id=f"{name}-{n}") for n, pair in enumerate(pairs)]
+
+
+CASES = [
+    *cases(
+        "drop_scripts",
+        {},
+        ("a<SCRIPT>x<b></script>b<svg><script>y</script></svg>", "ab<svg></svg>"),
+        ("<template><script>x</script><i onclick=x></template>", "<template><i></template>"),
+        ("<img src=a OnError=x alt='on'>", "<img src=a alt='on'>"),
+        ("<a href=' Java&#9;Script:x' id=a>", "<a id=a>"),
+        ("<form action=javascript:x>", "<form>"),
+        "<a href=/javascript:x title=javascript:x>",
+    ),
+    *cases("drop_elements", {"selector": ".ad"}, ("<ul><li class=ad>a<li>b", "<ul><li>b")),
+    *cases(
+        "drop_urls",
+        {"pattern": r"^https://(ads\.test|example\.test/ads)/"},
+        ("<a href=//ads.test/x><b>buy</b></a>rest", "rest"),
+        ("<img src=../ads/1.png><img src=ads/1.png>", "<img src=ads/1.png>"),
+        ("<img srcset='a.png 1x, /ads/b.png 2x'>x", "x"),
+        ("<body background=/ads/x.png>text", "<body>text"),
+        ("<p style='background:url(/ads/x)'>text", "<p>text"),
+    ),
+    *cases(
+        "drop_banners",
+        {},
+        ("<img width=468 height=60px>a<iframe width=728 height=90></iframe>", "a"),
+        ("<img width=700 height=100>a", "a"),
+        "<img width=600 height=100><img width=468% height=60><img width=468>",
+        "<img width=468 height=60 usemap=#m><img width=468 height=60 src=buttons.gif>",
+    ),
+    *cases("drop_banners", {"sizes": ["1 x 1"]}, ("<img width=1 height=1>a", "a")),
+    *cases(
+        "rewrite_urls",
+        HTTPS,
+        (
+            "<A HREF = ' http://a/?b&amp;c '>http://a</A>",
+            "<A HREF = ' https://a/?b&amp;c '>http://a</A>",
+        ),
+        ("<img srcset='http://a 1x,http://b,, c'>", "<img srcset='https://a 1x,https://b,, c'>"),
+        (
+            "<meta http-equiv=Refresh content='0; URL=http://a'>",
+            "<meta http-equiv=Refresh content='0; URL=https://a'>",
+        ),
+        ("<p style='background:URL( http://a )'>", "<p style='background:URL( https://a )'>"),
+        (
+            "<style>@import 'http://a';\n/*url(http://b)*/p{content:'url(http://c)'}</style>",
+            "<style>@import 'https://a';\n/*url(http://b)*/p{content:'url(http://c)'}</style>",
+        ),
+        ("<style>\r\np{x:url(http://a)}\r\n</style>", "<style>\r\np{x:url(https://a)}\r\n</style>"),
+        ("<svg><use xlink:href='http://a'/>", "<svg><use xlink:href='https://a'/>"),
+        "<html xmlns=http://a><meta content=http://a><p data=http://a><script>'http://a'</script>",
+    ),
+    *cases(
+        "rewrite_urls",
+        {"pattern": "x", "replacement": ") </style>"},
+        ("<style>p{a:url(x)}</style>", "<style>p{a:url(%29%20%3C/style>)}</style>"),
+    ),
+    *cases(
+        "absolute_urls",
+        {},
+        ("<a href='../b?é#c'>", "<a href='https://example.test/b?é#c'>"),
+        ("<a href='?q'>", "<a href='https://example.test/a/page.html?q'>"),
+        (
+            "<base href='b/'><base href='/'><img src='c'>",
+            "<base href='https://example.test/a/b/'><base href='https://example.test/'>"
+            "<img src='https://example.test/a/b/c'>",
+        ),
+        "<a href=#top><a href=''><a href=HTTP://A><a href=mailto:a><a href=//[><a href='{{ a }}'>",
+    ),
+    *cases("absolute_urls", {"base": "http://b/"}, ("<img src='c'>", "<img src='http://b/c'>")),
+    *cases("absolute_urls", {"url": None}, "<img src='c'>"),
+    *cases(
+        "set_attribute",
+        {"selector": "a", "name": "rel", "value": '"x'},
+        ("<a>", '<a rel="&#34;x">'),
+    ),
+    *cases(
+        "lazy_images",
+        {"skip": 1},
+        ("<img><img><img loading=eager>", '<img><img loading="lazy"><img loading=eager>'),
+    ),
+    *cases(
+        "strip_comments",
+        {"keep": r"^\[if"},
+        ("<!--a--><p><!--[if IE]>b<![endif]--><!--c-->", "<p><!--[if IE]>b<![endif]-->"),
+        "<script><!--a--></script>",
+    ),
+    *cases(
+        "strip_colours",
+        {},
+        ("<body TEXT=red bgcolor=tan><font color=red size=2>", "<body><font size=2>"),
+        ("<p style='COLOR:red; margin:0; background:url(a;b)'>", "<p style='margin:0;'>"),
+        ("<p style='color:red'>", "<p>"),
+        "<p style=' content:\";color:red\"; border-color:red '>",
+    ),
+    *cases(
+        "strip_fonts",
+        {},
+        ("<font face=a>b</font><font size=1 color=red>c</font>", "b<font color=red>c</font>"),
+        ("<p style='font:1px a;font-weight:bold'>", "<p style='font-weight:bold'>"),
+    ),
+    *cases(
+        "set_colours",
+        {"text": "#111"},
+        ("<p>a", "<style>@layer{*{color:#111!important}}</style><p>a"),
+    ),
+    *cases(
+        "link_terms",
+        TERMS,
+        ("<p>A Warp\nbeam &lt;warps", '<p>A <a href="/beam">Warp\nbeam</a> &lt;warps'),
+        ("R&amp;D, warp", '<a href="/rd">R&amp;D</a>, <a href="/w?a&amp;b">warp</a>'),
+        "<title>warp</title><a><b>warp</b></a><script>warp</script><p title=warp><!--warp-->",
+    ),
+    *cases("link_terms", TERMS | {"once": True}, ("R&D<p>R&D", '<a href="/rd">R&amp;D</a><p>R&D')),
+]
+
+
+@pytest.mark.parametrize("name, keywords, page, expected", CASES)
+def test_result(name, keywords, page, expected):
+    assert filtered(page, name, **keywords) == expected
+
+
+@pytest.mark.parametrize("value", ["red;x:y", "red}", "</style>", "'open", "f(", "a/*", ""])
+def test_a_css_value_stays_a_value(value):
+    with pytest.raises(ValueError, match="family: .* is not a CSS value"):
+        stock.set_font(tagloom.Rewriter(), family=value)
+
+
+def test_set_colours_and_fonts_win_in_a_browser(tab):
+    page = "<style>#a{color:red!important}</style><p id=a style='font-family:x'>a <a href=b>b</a>"
+    page = filtered(page, "set_colours", text="#010203", link="#040506")
+    tab.set_content(filtered(page, "set_font", family="'Café Sans', serif"))
+    styles = "all => all.map(e => [getComputedStyle(e).color, getComputedStyle(e).fontFamily])"
+    assert tab.eval_on_selector_all("p, a", styles) == [
+        ["rgb(1, 2, 3)", '"Café Sans", serif'],
+        ["rgb(4, 5, 6)", '"Café Sans", serif'],
+    ]
+
+
+@each_page("legacy")
+def test_real_pages_lose_only_what_they_should(page):
+    def links(source):
+        return [link.url for link in tagloom.extract_links(source, URL)]
+
+    def text(source):
+        return tagloom.parse(source).root.readable_text()
+
+    assert links(filtered(page, "absolute_urls")) == links(page)
+    assert not tagloom.parse(filtered(page, "drop_scripts")).select("script, [onclick]")
+    assert text(filtered(page, "link_terms", terms={"de": "/", "a": "/", "1": "/"})) == text(page)
+    assert text(filtered(page, "strip_fonts")) == text(page)
