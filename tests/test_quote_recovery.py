@@ -97,7 +97,6 @@ def test_entry_point(hrefs):
         (["select", "--attr", "href", "a"], b"one.html\ntwo.html\n"),
         (["tokens"], b'"one.html"'),
         (["check"], b":2:12: "),
-        (["fmt"], b"One</a>"),
         (["score"], b""),
         (["explain"], b"missing-end-quote"),
         (["edit", "--set", "a", "id=x"], b'<a href="one.html" id="x">One</a>'),
@@ -106,12 +105,16 @@ def test_entry_point(hrefs):
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )
 def test_command(cli, command, sign):
-    page = BROKEN.replace("</a> ", "</a><p>")
-    recovered = cli(*command, "--recover-quotes", stdin=page)
+    recovered = cli(*command, "--recover-quotes", stdin=BROKEN)
     assert recovered.returncode == (command == ["check"]), recovered.stderr
     assert sign in recovered.stdout
     if command != ["check"]:
-        assert recovered.stdout != cli(*command, stdin=page).stdout
+        assert recovered.stdout != cli(*command, stdin=BROKEN).stdout
+
+
+def test_fmt_leaves_alone_what_a_browser_takes_for_a_value(cli):
+    page = '<a title="x>1</a><p><a href="y">2</a>'
+    assert page.encode() in cli("fmt", "--recover-quotes", stdin=page).stdout
 
 
 def test_the_error_stands_at_the_opening_quote(cli):

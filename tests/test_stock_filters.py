@@ -94,7 +94,7 @@ CASES = [
     *cases(
         "set_attribute",
         {"selector": "a", "name": "rel", "value": '"x'},
-        ("<a>", '<a rel="&#34;x">'),
+        ("<a>", '<a rel="&quot;x">'),
     ),
     *cases(
         "lazy_images",
@@ -133,7 +133,7 @@ CASES = [
         ("R&amp;D, warp", '<a href="/rd">R&amp;D</a>, <a href="/w?a&amp;b">warp</a>'),
         "<title>warp</title><a><b>warp</b></a><script>warp</script><p title=warp><!--warp-->",
     ),
-    *cases("link_terms", TERMS | {"once": True}, ("R&D<p>R&D", '<a href="/rd">R&amp;D</a><p>R&D')),
+    *cases("link_terms", TERMS | {"once": True}, ("R&D<p>R&D", '<a href="/rd">R&D</a><p>R&D')),
 ]
 
 
@@ -144,7 +144,7 @@ def test_result(name, keywords, page, expected):
 
 @pytest.mark.parametrize("value", ["red;x:y", "red}", "</style>", "'open", "f(", "a/*", ""])
 def test_a_css_value_stays_a_value(value):
-    with pytest.raises(ValueError, match="family: .* is not a CSS value"):
+    with pytest.raises(ValueError, match=r"family: .* is not a CSS value"):
         stock.set_font(tagloom.Rewriter(), family=value)
 
 

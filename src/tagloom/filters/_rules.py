@@ -126,7 +126,7 @@ def _take_kind(table: dict[str, Any]) -> tuple[str, str]:
 
 
 def _take_scope(table: dict[str, Any]) -> dict[str, Any]:
-    scope = {}
+    scope: dict[str, Any] = {}
     for key in ("urls", "skip_urls"):
         if key in table:
             patterns = table.pop(key)
@@ -161,7 +161,7 @@ def _token_filter(found: Any, keywords: dict[str, Any]) -> Filter:
         _check_keys(keywords, ())
         return found
     _check_keywords("python", found, keywords)
-    return functools.partial(found, **keywords) if keywords else found  # type: ignore[no-any-return]
+    return functools.partial(found, **keywords) if keywords else found
 
 
 def _import(key: str, reference: str, folder: Path) -> Any:

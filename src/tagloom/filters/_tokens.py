@@ -17,7 +17,7 @@ class Tokens(Iterator[EditableToken]):
         self._tokens = tokens
         self.state = state
 
-    def __iter__(self) -> Iterator[EditableToken]:  # type: ignore[override]
+    def __iter__(self) -> Iterator[EditableToken]:
         return self._tokens
 
     def __next__(self) -> EditableToken:
@@ -26,7 +26,7 @@ class Tokens(Iterator[EditableToken]):
 
 TokenFilter: TypeAlias = Callable[[Tokens], Iterable[Token | str]]
 
-# Text that ends like the first could make a tag or a reference with text that starts like the other.
+# Text with such an end, and text with such a start, would together make a tag or a reference.
 _OPEN_END = re.compile(rb"(?:<|&[#\w]*)\Z")
 _COMPLETION = re.compile(rb"[\w/!?#;]")
 _LONGEST_JOINT = 40  # no reference and no raw-text element's end tag is longer

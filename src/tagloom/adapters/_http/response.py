@@ -23,8 +23,16 @@ ERROR_HEADERS = (
 # These describe the origin's bytes. A validator, even a weak one, would keep a page in caches
 # after the filters have changed, and let a range of the origin's bytes complete a filtered page.
 _OUTDATED = frozenset(
-    "accept-ranges content-digest content-length content-md5 digest etag last-modified "
-    "repr-digest".split()
+    [
+        "accept-ranges",
+        "content-digest",
+        "content-length",
+        "content-md5",
+        "digest",
+        "etag",
+        "last-modified",
+        "repr-digest",
+    ]
 )
 
 
