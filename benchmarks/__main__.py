@@ -15,6 +15,7 @@ AREAS = [
     "grammar",
     "events",
     "rewriting",
+    "filters",
     "links",
     "scaling",
 ]

@@ -2,6 +2,7 @@ import pytest
 
 import tagloom
 from support import chunked, chunkings, each_case, pages
+from tagloom.adapters import HTMLParser
 from tagloom.filters import Chain
 
 BROKEN = '<!DOCTYPE html><title>t</title>\n<p><a href="one.html>One</a> <a href="two.html">Two</a>'
@@ -51,6 +52,21 @@ def by_events(**recovery):
     return found
 
 
+def by_html_parser(**recovery):
+    found = []
+    parser = HTMLParser(**recovery)
+    parser.handle_starttag = lambda tag, attrs: found.extend(value for _, value in attrs)
+    parser.feed(BROKEN)
+    parser.close()
+    return found
+
+
+def by_transform(**recovery):
+    found = []
+    tagloom.transform(BROKEN, {"a": lambda link: found.append(link.attrs["href"])}, **recovery)
+    return found
+
+
 def by_rewriter(**recovery):
     found = []
     rewriter = tagloom.Rewriter(**recovery)
@@ -78,6 +94,8 @@ ENTRY_POINTS = {
     "fragment": by_tree(tagloom.parse_fragment, context="div"),
     "parser": by_tree(lambda source, **options: tagloom.Parser(**options).parse(source)),
     "events": by_events,
+    "html.parser": by_html_parser,
+    "transform": by_transform,
     "rewriter": by_rewriter,
     "filter": by_filter,
     "links": by_links,

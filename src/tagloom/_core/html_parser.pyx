@@ -43,8 +43,8 @@ cdef class CallbackDriver(Driver):
     cdef readonly str last_tag
     cdef public bint is_abandoned
 
-    def __cinit__(self, bint scripting, limits):
-        self.configure(None, None, scripting, False, limits)
+    def __cinit__(self, bint scripting, bint recover_quotes, limits):
+        self.configure(None, None, scripting, recover_quotes, limits)
         self.start(NULL, NULL)
         self.push("", False)
         self.codec = self.input.codec

@@ -18,6 +18,7 @@ class HTMLParser:
     # For subclasses that call `reset` in place of this class's `__init__`.
     convert_charrefs = True
     __scripting = False
+    __recover_quotes = False
     __limits: Limits | None = None
     __driver: CallbackDriver | None = None
 
@@ -26,10 +27,12 @@ class HTMLParser:
         *,
         convert_charrefs: bool = True,
         scripting: bool = False,
+        recover_quotes: bool = False,
         limits: Limits | None = None,
     ) -> None:
         self.convert_charrefs = convert_charrefs
         self.__scripting = scripting
+        self.__recover_quotes = recover_quotes
         self.__limits = limits
         self.reset()
 
@@ -114,7 +117,7 @@ class HTMLParser:
 
     def __current(self) -> CallbackDriver:
         if self.__driver is None:
-            self.__driver = CallbackDriver(self.__scripting, self.__limits)
+            self.__driver = CallbackDriver(self.__scripting, self.__recover_quotes, self.__limits)
         return self.__driver
 
     def _split_references(
