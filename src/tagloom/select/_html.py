@@ -46,7 +46,9 @@ DEFINITIONS = {
     "optional": ":is(button, input, select, textarea):-html:not(:required)",
     "read-write": f""":-html:is(
         :is(input, textarea):not([readonly], :disabled, {_input_of_type(_NOT_TYPED_IN)}),
-        :not(input, textarea):-inherit({_EDITABLE}:-html, [contenteditable=false i]:-html)
+        :not(input, textarea):-inherit(
+            {_EDITABLE}:-html, :is([contenteditable=false i], :not(:-html))
+        )
     )""",
     "read-only": ":-html:not(:read-write)",
     "placeholder-shown": f""":is(
