@@ -10,7 +10,7 @@ import pytest
 import scrapy.linkextractors
 from scrapy.http import HtmlResponse
 
-from support import pages
+from support import each_page
 from tagloom.adapters.scrapy import LinkExtractor
 
 SITE = "https://example.com/"
@@ -68,19 +68,15 @@ def test_our_arguments(arguments, expected):
     assert [link.text for link in LinkExtractor(**arguments).extract_links(response())] == expected
 
 
-def test_real_pages_have_the_links_that_scrapy_finds():
-    def urls(extractor, page):
-        # Scrapy drops an empty query or fragment, and takes a blank href for the page itself.
-        links = extractor.extract_links(HtmlResponse(SITE, body=page))
-        return {link.url.rstrip("?#/") for link in links} - {SITE.rstrip("/")}
+@each_page("news")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:scrapy")
+def test_a_real_page_has_the_links_that_scrapy_finds(page):
+    def urls(extractor):
+        # Scrapy takes a blank href for the page itself.
+        return {link.url for link in extractor.extract_links(real)} - {real.url}
 
-    ours, theirs = LinkExtractor(), scrapy.linkextractors.LinkExtractor()
-    shared = differing = 0
-    for page in pages("news").values():
-        found, expected = urls(ours, page), urls(theirs, page)
-        shared += len(found & expected)
-        differing += len(found ^ expected)
-    assert differing < shared / 200
+    real = HtmlResponse(SITE + "page", body=page)
+    assert urls(LinkExtractor()) == urls(scrapy.linkextractors.LinkExtractor())
 
 
 SPIDER = """

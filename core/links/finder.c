@@ -3,7 +3,7 @@
 #include "tokenizer/attributes.h"
 #include "tokenizer/decode.h"
 
-enum { USUAL_CANDIDATES = 256, USUAL_TAG_LENGTH = 192, USUAL_TEXT_LENGTH = 64 };
+enum { USUAL_MARKUP = 48 << 10, USUAL_TEXT = 16 << 10 };
 
 typedef enum selection { OUTSIDE, SELECTED, EXCLUDED } selection;
 
@@ -393,8 +393,8 @@ bool tl_finder_init(tl_finder *finder, tl_context *context, tl_tokenizer *tokeni
     if (!tl_stream_init(&finder->stream, context, query->program, sizeof(element_state)))
         return false;
     /* Room for a usual page saves growing step by step. A failure shows at the first use. */
-    tl_buffer_reserve(&finder->markup.kept, USUAL_CANDIDATES * USUAL_TAG_LENGTH);
-    tl_buffer_reserve(&finder->text.kept, USUAL_CANDIDATES * USUAL_TEXT_LENGTH);
+    tl_buffer_reserve(&finder->markup.kept, USUAL_MARKUP);
+    tl_buffer_reserve(&finder->text.kept, USUAL_TEXT);
     finder->stream.sink.open = open_element;
     finder->stream.sink.close = close_element;
     finder->stream.sink.leaf = add_leaf;

@@ -37,7 +37,7 @@ _AS_IN_SCRAPY: dict[str, Any] = {
     "schemes": ("http", "https", "file", "ftp"),
 }
 # A Request escapes a few characters that a browser leaves alone.
-_MAY_CHANGE_IN_REQUEST = re.compile(r"[^-\w.~/:?&=%+,;@#]|[?#]$|\?#|//[^/]*@", re.ASCII)
+_MAY_CHANGE_IN_REQUEST = re.compile(r"[^-\w.~/:?&=%+,;@#]|[?#]$|\?#|#.*#|//[^/]*@", re.ASCII)
 _FILTERS = ("between", "not_between", "select", "not_select", "robots")
 
 # For each response, by URL and text and by URL alone, the first link that was extracted.

@@ -9,7 +9,7 @@ LONGEST_TEXT = 1024
 def _runs(content: str) -> tuple[list[str], list[str]]:
     """The runs of text, which a block's edge or an image parts, and the images' alt texts."""
     first, *others = content.split("\0")
-    texts, alts, hidden = [first], [], 0
+    texts, alts, hidden = [first], list[str](), 0
     for run in others:
         mark, text = "\0" + run[:1], run[1:]
         if mark == HIDDEN_START:

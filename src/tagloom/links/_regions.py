@@ -119,7 +119,7 @@ def _union(pairs: Iterable[_Pair], start: int, end: int) -> list[tuple[int, int]
 
 
 class Regions:
-    """Takes text through `feed`, and says of spans that end by `decided` whether they are kept."""
+    """Takes text through `feed`, and knows what is kept before `decided`."""
 
     def __init__(self, between: Sequence[Markers], not_between: Sequence[Markers]) -> None:
         self._including = [_Pair(markers) for markers in between]
@@ -141,12 +141,17 @@ class Regions:
     def close(self) -> None:
         self._search(_NEVER)
 
-    def keeps(self, start: int, end: int) -> bool:
-        """Whether all of a span is kept. Ask in rising order."""
-        self.forget(start)
-        if not self._included or not self._included[0][0] <= start < end <= self._included[0][1]:
-            return False
-        return not any(pair.regions and pair.regions[0][0] < end for pair in self._excluding)
+    def kept_until(self, position: int) -> int:
+        """How far from a position all is kept; no further than it, if it is not kept itself.
+        Ask in rising order."""
+        self.forget(position)
+        if not self._included or self._included[0][0] > position:
+            return position
+        end = self._included[0][1]
+        for pair in self._excluding:
+            if pair.regions and pair.regions[0][0] < end:
+                end = pair.regions[0][0]
+        return end
 
     def forget(self, position: int) -> None:
         """No span before this will be asked about."""

@@ -138,11 +138,15 @@ class Streamer:
 def _within(regions: Regions | None, candidates: list[Candidate]) -> list[Candidate]:
     if regions is None:
         return candidates
-    kept = []
+    kept, kept_until = [], 0
     for candidate in candidates:
+        start, end = candidate.span
+        if end > kept_until:
+            kept_until = regions.kept_until(start)
         # Markers cut the source, where a repair's copy of an element has no tag.
-        if candidate.is_copy or not regions.keeps(*candidate.span):
+        if end <= kept_until and not candidate.is_copy:
+            kept.append(candidate)
+        elif candidate.is_directive:
             candidate.disqualify()
-        if candidate.is_link or candidate.is_directive:
             kept.append(candidate)
     return kept

@@ -2,8 +2,6 @@
 
 import re
 
-import ada_url
-
 from tagloom._core.links import PlainBase
 
 # What the URL parser trims from both ends.
@@ -21,6 +19,8 @@ _NO_BASE = PlainBase("")
 
 def parse_url(reference: str, base: str = "") -> str | None:
     """The serialized URL, or None if it is malformed."""
+    import ada_url  # Many pages never need it.
+
     if not reference.isascii():
         reference = _SURROGATE.sub("\ufffd", reference)
     try:
