@@ -63,7 +63,7 @@ def by_html_parser(**recovery):
 
 def by_transform(**recovery):
     found = []
-    tagloom.transform(BROKEN, {"a": lambda link: found.append(link.attrs["href"])}, **recovery)
+    tagloom.transform(BROKEN, {"a": lambda a: found.append(a.node.attrs["href"])}, **recovery)
     return found
 
 
