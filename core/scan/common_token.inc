@@ -70,7 +70,7 @@ TARGET static inline tl_name known_short_name(const uint8_t *name, size_t length
     tl_name atom = tl_name_in_slot(key);
     const tl_name_facts *facts = &tl_known_names[atom];
     bool is_same = tl_little_endian_word((const uint8_t *)facts->text) == key;
-    return is_same & (facts->length == length) ? atom : TL_NO_NAME;
+    return (is_same & (facts->length == length)) ? atom : TL_NO_NAME;
 }
 
 TARGET static inline bool read_tag(const uint8_t *start, const uint8_t *end, tl_token *token) {

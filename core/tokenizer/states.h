@@ -26,6 +26,13 @@ static inline size_t length_so_far(const tl_tokenizer *t) {
     return (size_t)(t->cursor - t->start);
 }
 
+/* A stream meets this limit wherever a chunk ends. So that the outcome is the same for any chunks,
+ * it is also checked before another limit is, and before the cursor goes back. */
+static inline void check_held_bytes(tl_tokenizer *t) {
+    if (t->pending.kind != TL_TOKEN_TEXT && length_so_far(t) > t->context->limits.held_bytes)
+        tl_fail(t->context, TL_TOO_MUCH_HELD_BACK);
+}
+
 static inline bool has_delimiters(const tl_tokenizer *t) {
     return t->context->syntax.delimiter_count > 0;
 }

@@ -15,6 +15,7 @@ static void emit_tag(tl_tokenizer *t) {
 }
 
 static void start_attribute(tl_tokenizer *t) {
+    check_held_bytes(t);
     if (++t->attribute_count > t->context->limits.attributes)
         tl_fail(t->context, TL_TOO_MANY_ATTRIBUTES);
     reconsume_in(t, attribute_name_state);
@@ -113,6 +114,7 @@ static void recover_if_markup_follows(tl_tokenizer *t) {
         return;
     }
     error_at(t, t->mark - 1, TL_ERROR_MISSING_END_QUOTE);
+    check_held_bytes(t);
     t->cursor = tag_end;
     t->opaque = (tl_opaque_search){0};
     emit_tag(t);

@@ -161,8 +161,7 @@ static bool read_token(tl_tokenizer *t, tl_token *token) {
             t->state = NULL;
     } while (!t->state);
 
-    if (t->pending.kind != TL_TOKEN_TEXT && length_so_far(t) > t->context->limits.held_bytes)
-        tl_fail(t->context, TL_TOO_MUCH_HELD_BACK);
+    check_held_bytes(t);
     const uint8_t *piece_end = is_long_text(t) ? end_of_piece(t) : NULL;
     if (t->context->status != TL_OK || !(piece_end || t->is_complete))
         return false;
