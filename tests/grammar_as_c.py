@@ -58,8 +58,13 @@ def case(number, tables):
     }}"""
 
 
-def write_grammars(path):
+def write_if_changed(path, text):
     """Leaves an unchanged file alone, so that it is not compiled again."""
+    if not path.exists() or path.read_text() != text:
+        path.write_text(text)
+
+
+def write_grammars(path):
     tables = (Grammar.load(name)._compilation.tables for name in SHIPPED)
     text = (
         '#include "slippers/grammar.h"\n'
@@ -67,8 +72,7 @@ def write_grammars(path):
         f"    switch (number) {{{''.join(case(*pair) for pair in enumerate(tables))}\n    }}\n"
         "    return NULL;\n}\n"
     )
-    if not path.exists() or path.read_text() != text:
-        path.write_text(text)
+    write_if_changed(path, text)
 
 
 if __name__ == "__main__":

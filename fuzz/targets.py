@@ -1,0 +1,75 @@
+"""What each target is built from, and the inputs that it starts with."""
+
+import functools
+import random
+
+import native
+from fuzz.programs import write_programs
+from grammar_as_c import write_grammars
+from soup import ATTRIBUTES, ODDITIES, soup
+from support import ROOT, SAMPLE
+from tagloom._vocabulary import KNOWN_NAMES
+
+WORK = ROOT / "build" / "fuzz"
+FINDINGS = ROOT / "fuzz" / "findings"
+
+TARGETS = ("tokenizer", "whatwg", "slippers", "selectors", "rewriter", "links")
+SHARED = ("harness", "builders", "audit", "tree")
+
+# What tag soup is too short for, or seldom holds.
+RARITIES = [
+    "\ufeff<meta charset=x><meta content='a; charset=utf-8' http-equiv=content-type>é",
+    "<p " + " ".join(f"a{n % 30}=&lt;{n}" for n in range(40)) + ">",
+    "".join(f"<x-{n}><b id={n}>" for n in range(40)) + "<p>x</b></x-3>y",
+    "<select><button><selectedcontent></button><option><b>a&amp;<i>b</b>c<option selected>d",
+    "<html a=1><body b=2>x<html C=3 a=4><body d='5'><table> a<tr>b</table>",
+    "<base href=/a/><a href=b>c<img alt=d srcset='e 1x, f 2x'></a><style>@import 'g'</style>",
+]
+
+
+@functools.cache
+def write_tables():
+    """Writes as C what Python compiles for the core."""
+    WORK.mkdir(parents=True, exist_ok=True)
+    write_grammars(WORK / "grammars.c")
+    write_programs(WORK / "programs.c")
+
+
+def build(name, *extra_sources, **options):
+    """The command that runs a target. It takes the options of `native.build`."""
+    write_tables()
+    return native.build(
+        f"fuzz/{name}.c",
+        *(f"fuzz/{part}.c" for part in SHARED),
+        "build/fuzz/grammars.c",
+        "build/fuzz/programs.c",
+        *extra_sources,
+        without=("core/base/memory.c",),
+        **options,
+    )
+
+
+def write_seeds(folder, count):
+    """Writes inputs, each behind the settings of harness.h, and returns their paths."""
+    folder.mkdir(parents=True, exist_ok=True)
+    pages = [SAMPLE.read_text("utf-8"), *RARITIES] * 4 + [soup(seed) for seed in range(count)]
+    paths = [folder / f"seed-{number}" for number in range(len(pages))]
+    for number, (path, page) in enumerate(zip(paths, pages, strict=True)):
+        settings = bytearray(random.Random(number).randbytes(8))
+        settings[2] *= number % 4 == 3  # Most are whole documents.
+        path.write_bytes(settings + page.encode())
+    return paths
+
+
+def write_dictionary(path):
+    tags = [f"<{slash}{name}>" for name in KNOWN_NAMES[1:] for slash in ("", "/")]
+    escaped = (
+        "".join(f"\\x{byte:02x}" for byte in word.encode()) for word in tags + ATTRIBUTES + ODDITIES
+    )
+    path.write_text("".join(f'"{word}"\n' for word in escaped))
+    return path
+
+
+def findings(name):
+    """The inputs that once made a target fail."""
+    return sorted(FINDINGS.glob(f"{name}-*"))

@@ -1,0 +1,160 @@
+#include "dom/build.h"
+#include "dom/outline.h"
+#include "dom/serialize.h"
+#include "dom/splice.h"
+#include "dom/text.h"
+#include "markup/escape.h"
+#include "markup/tag_edit.h"
+#include "sinks.h"
+
+bool parse_tree(job *j, tl_dom *dom) {
+    if (!require(j, tl_dom_init(dom, &j->context, j->markup)))
+        return false;
+    tl_dom_sink sink;
+    tl_dom_sink_init(&sink, dom);
+    build(j, start_builder(j, &sink.sink));
+    tl_dom_sink_finish(&sink);
+    return is_running(j);
+}
+
+static void check_nodes(const tl_dom *dom) {
+    size_t count = 0;
+    for (tl_node_id id = 0; (id = tl_dom_following(dom, id, TL_DOCUMENT));) {
+        const tl_node *node = &dom->nodes[id];
+        CHECK(++count < dom->count);
+        CHECK(node->start <= node->end && node->end <= dom->source.length);
+        CHECK(!node->first_child || dom->nodes[node->first_child].parent == id);
+        CHECK(node->next ? dom->nodes[node->next].previous == id &&
+                               dom->nodes[node->next].parent == node->parent
+                         : tl_dom_last_child(dom, node->parent) == id);
+        note((uint64_t)node->start << 32 | node->end);
+    }
+}
+
+static void read_tree(job *j, const tl_dom *dom) {
+    tl_buffer out = {0};
+    check_nodes(dom);
+    tl_dom_serialize(dom, TL_DOCUMENT, true, &out);
+    note_buffer(j, &out);
+    tl_dom_readable_text(dom, TL_DOCUMENT, &out);
+    note_buffer(j, &out);
+    tl_dom_outline(dom, true, SIZE_MAX, &out);
+    note_buffer(j, &out);
+    note_bytes(tl_dom_text(dom, TL_DOCUMENT, &j->scratch));
+}
+
+static void encode(void *client, tl_bytes utf8, bool may_use_references, tl_buffer *out) {
+    (void)client, (void)may_use_references;
+    tl_buffer_append(out, utf8);
+}
+
+static void splice(job *j, const tl_dom *dom, bool is_edited) {
+    tl_splicing splicing = {.explicitness = j->settings.choices[1] % 3, .encode = encode};
+    tl_dom_splice(dom, &splicing);
+    CHECK(is_edited || splicing.output.failed ||
+          tl_equal(tl_buffer_bytes(&splicing.output), j->markup));
+    note_buffer(j, &splicing.output);
+    tl_buffer_free(&splicing.copies);
+}
+
+/* The edits below leave the flags that the binding's do. */
+
+static void mark_moved(tl_dom *dom, tl_node_id id) {
+    dom->nodes[id].flags |= TL_NODE_MOVED;
+    dom->nodes[dom->nodes[id].parent].flags |= TL_NODE_REARRANGED;
+}
+
+static void remove_node(tl_dom *dom, tl_node_id id) {
+    mark_moved(dom, id);
+    tl_dom_unlink(dom, id);
+}
+
+static void move_outwards(tl_dom *dom, tl_node_id id) {
+    tl_node_id parent = dom->nodes[id].parent;
+    remove_node(dom, id);
+    tl_dom_link(dom, parent ? dom->nodes[parent].parent : TL_DOCUMENT, parent, id);
+    mark_moved(dom, id);
+}
+
+static void unwrap(tl_dom *dom, tl_node_id id) {
+    if (dom->nodes[id].flags & (TL_NODE_MOVED | TL_NODE_RAW_TEXT))
+        return;
+    for (tl_node_id child; (child = dom->nodes[id].first_child);) {
+        tl_dom_unlink(dom, child);
+        tl_dom_link(dom, dom->nodes[id].parent, id, child);
+    }
+    remove_node(dom, id);
+    dom->nodes[id].flags |= TL_NODE_UNWRAPPED | TL_NODE_REARRANGED;
+}
+
+static void set_attribute(job *j, tl_bytes tag, tl_bytes name, tl_buffer *out) {
+    tl_buffer value = {0};
+    tl_attribute existing;
+    tl_escape_value(&j->context, TL_LITERAL("a \"b' &amp; {{ c }}>"), tag, &value);
+    bool exists = tl_find_attribute(&j->context, tag, name, &j->scratch, &existing);
+    tl_tag_set_attribute(&j->context, tag, exists ? &existing : NULL, name, tl_buffer_bytes(&value),
+                         out);
+    out->failed |= value.failed;
+    tl_buffer_free(&value);
+}
+
+enum { REMOVE, MOVE, UNWRAP, SET_ATTRIBUTE, REMOVE_ATTRIBUTE, RENAME_ATTRIBUTE, RENAME, EDITS };
+
+static void edit_tag(job *j, tl_dom *dom, tl_node_id id, unsigned edit) {
+    tl_bytes tag = tl_dom_tag(dom, id), name = TL_LITERAL("a");
+    tl_buffer out = {0};
+    if (edit == SET_ATTRIBUTE) {
+        set_attribute(j, tag, name, &out);
+    } else if (edit == REMOVE_ATTRIBUTE) {
+        tl_tag_remove_attribute(&j->context, tag, name, &out);
+    } else if (edit == RENAME_ATTRIBUTE) {
+        tl_tag_rename_attribute(&j->context, tag, name, TL_LITERAL("id"), &out);
+    } else {
+        tl_tag_rename(&j->context, tag, TL_LITERAL("span"), &out);
+        dom->nodes[id].name = TL_SPAN;
+        dom->nodes[id].flags |= TL_NODE_NEW_END_TAG;
+    }
+    if (require(j, !out.failed && tl_dom_own(dom, id, tl_buffer_bytes(&out))))
+        dom->nodes[id].flags |= TL_NODE_RETAGGED;
+    tl_buffer_free(&out);
+}
+
+static bool is_in_tree(const tl_dom *dom, tl_node_id wanted) {
+    tl_node_id id = TL_DOCUMENT;
+    while ((id = tl_dom_following(dom, id, TL_DOCUMENT)) && id != wanted)
+        continue;
+    return id != 0;
+}
+
+static void edit_tree(job *j, tl_dom *dom) {
+    uint32_t random = j->settings.choices[1] << 8 | j->settings.choices[2];
+    for (int i = 0; i < 4 && is_running(j); i++) {
+        random = random * 1664525 + 1013904223;
+        tl_node_id id = (tl_node_id)((random >> 8) % dom->count);
+        unsigned edit = (random >> 24) % EDITS;
+        if (!is_in_tree(dom, id))
+            continue;
+        if (edit == REMOVE)
+            remove_node(dom, id);
+        else if (edit == MOVE || dom->nodes[id].kind != TL_NODE_ELEMENT)
+            move_outwards(dom, id);
+        else if (edit == UNWRAP)
+            unwrap(dom, id);
+        else
+            edit_tag(j, dom, id, edit);
+    }
+}
+
+void exercise_tree(job *j) {
+    tl_dom dom;
+    bool is_edited = j->settings.choices[2] & 1;
+    if (parse_tree(j, &dom)) {
+        if (is_edited)
+            edit_tree(j, &dom);
+        if (is_running(j)) {
+            read_tree(j, &dom);
+            splice(j, &dom, is_edited);
+        }
+    }
+    tl_dom_free(&dom);
+}
