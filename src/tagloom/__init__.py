@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from tagloom._core.source import Token
     from tagloom._parser import Parser, tokenize
     from tagloom._reports import ParseError, Repair
+    from tagloom._tree_handler import TreeHandler
     from tagloom.grammar import Grammar, GrammarError, transform
     from tagloom.links import Link, LinkExtractor, extract_links
     from tagloom.rewrite import Rewriter
@@ -49,6 +50,7 @@ __all__ = [
     "SelectorError",
     "Text",
     "Token",
+    "TreeHandler",
     "extract_links",
     "parse",
     "parse_fragment",
@@ -68,6 +70,7 @@ _LAZY_MODULES = {
     "Rewriter": "tagloom.rewrite",
     "SelectorError": "tagloom.select",
     "Token": "tagloom._core.source",
+    "TreeHandler": "tagloom._tree_handler",
     "extract_links": "tagloom.links",
     "tokenize": "tagloom._parser",
     "transform": "tagloom.grammar",

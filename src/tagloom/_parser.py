@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from os import PathLike
 
-    from tagloom import Document, Grammar, Limits, Token
+    from tagloom import Document, Grammar, Limits, Token, TreeHandler
     from tagloom._sources import Chunk, Source
 
 ContentModel: TypeAlias = Literal["data", "rcdata", "rawtext", "script", "plaintext", "cdata"]
@@ -50,6 +50,9 @@ class Parser:
     `repair` with a `Repair`, and `end` with nothing. With `balanced=True`, every element gets one
     `start_tag` and one `end_tag`, properly nested, and `token.virtual` marks the supplied ones.
 
+    A `tree` handler builds its own tree: see `TreeHandler`. With `context`, which is as for
+    `parse_fragment`, the input is a fragment.
+
     Without a handler, `close` returns the `Document`.
     """
 
@@ -57,6 +60,8 @@ class Parser:
         self,
         *,
         events: object = None,
+        tree: TreeHandler[Any] | None = None,
+        context: str | None = None,
         balanced: bool = False,
         encoding: str | None = None,
         grammar: Grammar | str | PathLike[str] | None = None,
@@ -69,7 +74,17 @@ class Parser:
     ) -> None:
         options = (encoding, grammar, scripting, recover_quotes, limits)
         self._driver: EventDriver | ChunkCollector
-        if events is not None:
+        if tree is not None:
+            from tagloom._core.handler import TreeDriver
+
+            if balanced:
+                raise ValueError("balanced events and a tree handler cannot share a parser")
+            self._driver = TreeDriver(
+                tree, context, events, options, strict, content_model, last_start_tag
+            )
+        elif context is not None:
+            raise ValueError("context needs a tree handler; for a Document, use parse_fragment")
+        elif events is not None:
             self._driver = EventDriver(
                 events, balanced, options, strict, content_model, last_start_tag
             )

@@ -4,6 +4,10 @@ from tagloom._core.c cimport tl_sink, tl_token
 from tagloom._core.reports cimport ReportingDriver
 
 
+# A handler's method of that name, or None.
+cdef object method_of(handler, str name)
+
+
 # The driver behind a Parser with a handler. It reads one token at a time and, between tokens,
 # delivers the events that this one caused. So handlers never run inside the builder.
 #

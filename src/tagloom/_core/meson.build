@@ -10,6 +10,7 @@ modules = [
   'source',
   'reports',
   'events',
+  'handler',
   'html_parser',
 ]
 

@@ -13,7 +13,7 @@ cdef extern from "tables.h":
 cdef tuple KINDS = (
     "document", "element", "text", "comment", "doctype", "instruction", "instruction", "cruft"
 )
-cdef tuple QUIRKS_MODES = ("no-quirks", "limited-quirks", "quirks")
+QUIRKS_MODES = ("no-quirks", "limited-quirks", "quirks")
 
 # Set for the making of one object, which then gets its tree. So Python code can make none.
 cdef bint is_making_node = False

@@ -2,7 +2,7 @@
 
 from os import PathLike
 
-cdef tuple NAMESPACES = ("html", "svg", "mathml")
+NAMESPACES = ("html", "svg", "mathml")
 cdef dict CONTEXT_PREFIXES = {
     "": c.TL_NAMESPACE_HTML,
     "svg": c.TL_NAMESPACE_SVG,
@@ -53,7 +53,7 @@ def parse_fragment(
     )
 
 
-cdef tuple fragment_context(context):
+cpdef tuple fragment_context(context):
     if not isinstance(context, str):
         raise TypeError(f"context must be an element's name, not {type(context).__name__}")
     if type(context) is str and context in KNOWN_CONTEXTS:
