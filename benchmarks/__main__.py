@@ -14,6 +14,7 @@ AREAS = [
     "tree",
     "grammar",
     "events",
+    "adapters",
     "rewriting",
     "filters",
     "links",

@@ -5,17 +5,31 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tagloom.adapters.asgi import ASGIMiddleware
+    from tagloom.adapters.etree import to_etree
     from tagloom.adapters.html_parser import HTMLParser
+    from tagloom.adapters.lxml import to_lxml
     from tagloom.adapters.mitmproxy import ProxyAddon
+    from tagloom.adapters.parsel import Selector
     from tagloom.adapters.wsgi import WSGIMiddleware
 
-__all__ = ["ASGIMiddleware", "HTMLParser", "ProxyAddon", "WSGIMiddleware"]
+__all__ = [
+    "ASGIMiddleware",
+    "HTMLParser",
+    "ProxyAddon",
+    "Selector",
+    "WSGIMiddleware",
+    "to_etree",
+    "to_lxml",
+]
 
 _MODULES = {
     "ASGIMiddleware": "asgi",
     "HTMLParser": "html_parser",
     "ProxyAddon": "mitmproxy",
+    "Selector": "parsel",
     "WSGIMiddleware": "wsgi",
+    "to_etree": "etree",
+    "to_lxml": "lxml",
 }
 
 

@@ -1,0 +1,62 @@
+"""The browser's tree as lxml.html elements, which bring XPath."""
+
+from typing import Any
+
+from tagloom import Doctype, Document
+from tagloom._extras import require
+from tagloom._sources import Source
+from tagloom.adapters._xml import Library, document_of, html_name, xml_comment, xml_text
+
+etree = require("lxml.etree", "lxml")
+html = require("lxml.html", "lxml")
+
+
+def _comment_as_written(text: str) -> Any:
+    comment = etree.Comment("")
+    comment.text = xml_text(text)  # Only the constructor refuses "--".
+    return comment
+
+
+_WELL_FORMED = Library(etree.SubElement, lambda text: etree.Comment(xml_comment(text)), etree.PI)
+_HTML_ONLY = Library(etree.SubElement, _comment_as_written, etree.PI, html_name)
+
+
+def to_lxml(
+    source: Source | Document,
+    *,
+    base_url: str | None = None,
+    well_formed: bool = True,
+    **options: Any,
+) -> Any:
+    """The html element of a Document, or of a source parsed with the options of `tagloom.parse`.
+
+    With `well_formed=False`, names such as o:p and comments that hold "--" stay as they are, as
+    they do in lxml's own HTML parser. Such a tree cannot be written as XML.
+    """
+    document = document_of(source, options)
+    library = _WELL_FORMED if well_formed else _HTML_ONLY
+    # Only lxml's parser can make a doctype of any name, or a document without one.
+    root = etree.fromstring(
+        f"{_doctype_of(document)}<html></html>",
+        html.HTMLParser(default_doctype=False),
+        base_url=base_url,
+    )
+    root.clear()
+    before, after = library.fill(root, document)
+    for node in before:
+        root.addprevious(library.remark(node))
+    for node in reversed(after):
+        root.addnext(library.remark(node))
+    return root
+
+
+def _doctype_of(document: Document) -> str:
+    doctype = next((node for node in document.children if isinstance(node, Doctype)), None)
+    if doctype is None:
+        return ""
+    public, system = (
+        "" if not text else f"'{text}'" if '"' in text else f'"{text}"'
+        for text in (doctype.public_id, doctype.system_id)
+    )
+    keyword = "PUBLIC" if public else "SYSTEM" if system else ""
+    return xml_text(f"<!DOCTYPE {doctype.name} {keyword} {public} {system}>")
