@@ -113,7 +113,8 @@ def outline(node):
 
 @pytest.mark.parametrize("grammar", ["html", "jinja", "components"])
 def test_a_grammar_builds_what_parse_does(grammar):
-    for page in map(soup, range(200)):
+    # A Document hides "</>" in the text before it, if there is any.
+    for page in (soup(seed).replace("</>", "<br></>") for seed in range(200)):
         expected = outlines(tagloom.parse(page, grammar=grammar))
         assert outlines(built(page, grammar=grammar)) == expected, page
     (cell, cruft) = built("<td>x</td></i >", grammar="html", context="TR").children

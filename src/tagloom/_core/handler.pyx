@@ -213,6 +213,8 @@ cdef class TreeDriver(EventDriver):
                 self.insert_node(place, self.handler.create_comment(text))
             elif text:
                 self.insert(place, text)
+            elif self.engine is not None:  # "</>", which a grammar keeps
+                self.insert_cruft(place, token)
             return 0
         copy = self.make_token(token)
         if token.kind == c.TL_TOKEN_DOCTYPE:
