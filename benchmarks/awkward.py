@@ -60,40 +60,40 @@ def all_shapes() -> dict[str, Callable[[int], bytes]]:
     return corpus.shapes() | SHAPES
 
 
-def _select(page: bytes, **options: Any) -> None:
-    document = tagloom.parse(page, **options)
+def _select(page: bytes) -> None:
+    document = tagloom.parse(page)
     for selector in SELECTORS:
         document.select(selector)
 
 
-def _rewrite(page: bytes, **options: Any) -> str:
-    rewriter = tagloom.Rewriter(**options)
+def _rewrite(page: bytes) -> str:
+    rewriter = tagloom.Rewriter()
     for selector in STREAMING_SELECTORS[:3]:
         rewriter.remove(selector)
     rewriter.on(STREAMING_SELECTORS[3], lambda element: element.attrs.update(seen=""))
     return rewriter.rewrite(page).decode()
 
 
-def _stream(page: bytes, **options: Any) -> str:
+def _stream(page: bytes) -> str:
     chunks = (page[start : start + 16] for start in range(0, len(page), 16))
-    return b"".join(tagloom.Rewriter(**options).stream(chunks)).decode()
+    return b"".join(tagloom.Rewriter().stream(chunks)).decode()
 
 
-def _links(page: bytes, **options: Any) -> None:
-    list(tagloom.extract_links(page, "https://example.com/", not_select=["x div"], **options))
+def _links(page: bytes) -> None:
+    list(tagloom.extract_links(page, "https://example.com/", not_select=["x div"]))
 
 
-def _errors(page: bytes, **options: Any) -> None:
+def _errors(page: bytes) -> None:
     for grammar in (None, "html"):
-        len(tagloom.parse(page, grammar=grammar, **options).errors)
+        len(tagloom.parse(page, grammar=grammar).errors)
 
 
-def _serializer(**settings: Any) -> Callable[..., str]:
-    return lambda page, **options: tagloom.parse(page, **settings, **options).html
+def _serializer(**settings: Any) -> Callable[[bytes], str]:
+    return lambda page: tagloom.parse(page, **settings).html
 
 
-# Each takes a page and `limits`, and returns its output if it has any.
-JOBS: dict[str, Callable[..., str | None]] = {
+# Each takes a page, and returns its output if it has any.
+JOBS: dict[str, Callable[[bytes], str | None]] = {
     "browser": _serializer(),
     "grammar": _serializer(grammar="html"),
     "jinja": _serializer(grammar="jinja", recover_quotes=True),

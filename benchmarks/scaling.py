@@ -1,5 +1,6 @@
 """Time against size on awkward shapes, and how quickly the limits refuse."""
 
+import ctypes
 import functools
 import itertools
 import resource
@@ -15,21 +16,28 @@ from tagloom.tools.fmt import format_page
 
 _MOST_GROWTH = 15
 _MEMORY_CAP = 1 << 30
-_ROOMY = tagloom.Limits(open_elements=10**7, attributes=10**7)
+_LIBC = ctypes.CDLL(None)
 
 _TOOLS = {
-    name: lambda page, limits, tool=tool: tool(page, {"grammar": "html", "limits": limits}).decode()
+    name: lambda page, tool=tool: tool(page, {"grammar": "html"}).decode()
     for name, tool in {"fix": fix, "fmt": format_page}.items()
 }
+
+
+def run_cold(job: Callable[..., Any], page: bytes) -> None:
+    """Gives freed memory back. glibc would keep a small job's and return a large one's, so that
+    only the large one paid for fresh pages."""
+    job(page)
+    _LIBC.malloc_trim(0)
 
 
 def growth(job: Callable[..., Any], shape: Callable[[int], bytes], size: int, rounds: int) -> float:
     """How many times as long a job takes on ten times the input."""
     pages = {"small": shape(size), "large": shape(10 * size)}
-    output = job(pages["large"], limits=_ROOMY)
+    output = job(pages["large"])
     if output is not None and output.count("Z") < pages["large"].count(b"Z"):
         raise WrongResultError("text is lost")
-    runs = {name: functools.partial(job, page, limits=_ROOMY) for name, page in pages.items()}
+    runs = {name: functools.partial(run_cold, job, page) for name, page in pages.items()}
     seconds = best_times(runs, 1)
     if seconds["large"] > _MOST_GROWTH * seconds["small"]:
         seconds = best_times(runs, rounds)  # It may have been noise.
@@ -85,14 +93,14 @@ def refusals(_rounds: int) -> Iterator[str]:
 JOBS = [
     Figure(
         "shapes",
-        "Time for 1 MB over time for 100 KB",
-        functools.partial(table, awkward.JOBS, 100_000),
+        "Time for 300 KB over time for 30 KB",
+        functools.partial(table, awkward.JOBS, 30_000),
         slow=True,
     ),
     Figure(
         "tools",
-        "Time for 200 KB over time for 20 KB",
-        functools.partial(table, _TOOLS, 20_000),
+        "Time for 50 KB over time for 5 KB",
+        functools.partial(table, _TOOLS, 5_000),
         slow=True,
     ),
     Figure("limits", "Time to refuse endless input, within 1 GiB of address space", refusals),

@@ -80,3 +80,15 @@ def test_examples(page, tmp_path, monkeypatch):
             run_session(block, vars(module), page, line)
         elif language == "console":
             run_console(block)
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"](docs/{page.name})" not in readme] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
