@@ -104,6 +104,18 @@ def test_the_choice_of_encoding(data, given, expected):
         assert encoding_of(chunks, encoding=given) == expected
 
 
+def test_our_utf8_routines_agree_with_python():
+    text = "".join(chr(n) + "a" * (n % 40 * (n % 7 == 0)) for n in range(0x10000))
+    assert b"".join(map(bytes, tagloom.tokenize(text))) == text.encode("utf-8", "surrogatepass")
+    edges = b"\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0"
+    for lead, second, rest in itertools.product(
+        range(0x80, 0x100), edges, (b"", b"\x80", b"\xbf\x80")
+    ):
+        data = bytes([lead, second]) + rest + b"."
+        is_valid = data.decode(errors="ignore").encode() == data
+        assert (encoding_of(data) == "utf-8") == is_valid, data
+
+
 def test_a_str_ignores_its_meta():
     assert text_of("<meta charset=koi8-r>\xe9\ud800", encoding="big5") == "\xe9\ud800"
 

@@ -103,8 +103,17 @@ static void consider(tl_sniffer *sniffer, const tl_token *token) {
         sniffer->declared_at = end_of(token);
 }
 
+static bool may_have_meta(tl_bytes bytes) {
+    uint8_t found = 0;
+    for (size_t i = 1; i < bytes.length; i++)
+        found |= (bytes.data[i - 1] == '<') & ((bytes.data[i] | 0x20) == 'm');
+    return found;
+}
+
 static void prescan(tl_sniffer *sniffer, tl_bytes chunk, bool is_last) {
     tl_token token;
+    if (sniffer->length == 0 && is_last && !may_have_meta(chunk))
+        return;
     tl_tokenizer_feed(&sniffer->prescan, chunk, is_last);
     while (is_searching(sniffer) && tl_tokenizer_next(&sniffer->prescan, &token))
         consider(sniffer, &token);

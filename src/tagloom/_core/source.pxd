@@ -180,7 +180,7 @@ cdef class Driver:
     cdef bytes chunk  # what the tokenizer borrows
     cdef object exception
     cdef bint is_busy, is_broken
-    cdef tl_position failed_at
+    cdef tl_position failed_at, after_token
     cdef bint needs_input  # the tokenizer has given all the tokens that it can
     cdef bint is_finished  # TL_TOKEN_END was read
 

@@ -1,11 +1,22 @@
 # Encodings, and the core's bytes as Python strings.
 
 cimport cython
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_GET_LENGTH
-from libc.stdint cimport UINT64_MAX
+from cpython.unicode cimport (
+    PyUnicode_2BYTE_KIND,
+    PyUnicode_DATA,
+    PyUnicode_DecodeUTF8,
+    PyUnicode_GET_LENGTH,
+    PyUnicode_KIND,
+)
+from libc.stdint cimport UINT64_MAX, uint16_t
 from libc.string cimport memcmp, memset
 
 from tagloom._core cimport c
+
+
+cdef extern from "utf8/utf8.h":
+    size_t tl_utf8_from_ucs2(const uint16_t *code_points, size_t count, uint8_t *out)
+
 
 cdef enum:
     NAME_SLOT_BITS = 10
@@ -25,7 +36,18 @@ cdef list recent_names = [""] * (1 << NAME_SLOT_BITS)
 
 
 cdef bytes utf8_of(str text):
-    return text.encode("utf-8", "surrogatepass")
+    cdef size_t length = len(text)
+    cdef uint8_t *utf8
+    if PyUnicode_KIND(text) != PyUnicode_2BYTE_KIND:
+        return text.encode("utf-8", "surrogatepass")
+    utf8 = <uint8_t *>c.tl_reallocate(NULL, 3 * length)
+    if utf8 == NULL:
+        raise MemoryError
+    try:
+        length = tl_utf8_from_ucs2(<const uint16_t *>PyUnicode_DATA(text), length, utf8)
+        return copy_of(tl_bytes(utf8, length))
+    finally:
+        c.tl_free(utf8)
 
 
 @cython.final

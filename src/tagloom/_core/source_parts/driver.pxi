@@ -6,6 +6,11 @@ from os import PathLike
 
 from tagloom._limits import LimitError, Limits
 
+
+cdef extern from "utf8/step.h":
+    void tl_position_step(tl_position *position, c.tl_encoding_family family, tl_bytes bytes)
+
+
 cdef enum:
     # Below this, handing the GIL over would cost more than the parse.
     SHORTEST_PARSE_WITHOUT_GIL = 2048
@@ -307,13 +312,14 @@ cdef class Driver:
         return 0
 
     cdef Token make_token(self, const tl_token *token):
+        # The end of one token is nearly always the start of the next that is asked for.
+        if self.after_token.offset != token.offset or self.after_token.line == 0:
+            self.after_token = c.tl_tokenizer_locate(&self.tokenizer, token.offset)
         cdef Token copy = copy_token(
-            token,
-            c.tl_tokenizer_locate(&self.tokenizer, token.offset),
-            self.input,
-            self.engine,
-            self.context.syntax.recover_quotes,
+            token, &self.after_token, self.input, self.engine, self.context.syntax.recover_quotes
         )
+        if token.kind != c.TL_TOKEN_BOM:
+            tl_position_step(&self.after_token, self.context.encoding.family, token.raw)
         if is_raw_text(token):
             name = c.tl_buffer_bytes(&self.tokenizer.end_tag_name)
             copy.container = copy.codec.name_string(name) or "plaintext"  # which has no end tag

@@ -1,7 +1,11 @@
 # The stage before the tokenizer: it settles the encoding, and holds back what has to wait for that.
 
 cimport cython
-from cpython.unicode cimport PyUnicode_DecodeUTF8Stateful
+
+
+cdef extern from "utf8/utf8.h":
+    bint tl_looks_like_utf8(tl_bytes bytes, bint cut)
+
 
 cdef enum:
     UNTOUCHED
@@ -26,24 +30,12 @@ cdef c_bool judge_label(void *client, tl_bytes label) noexcept:
     return input.chosen is not None
 
 
-cdef bint is_utf8(tl_bytes sample, bint is_cut) except -1:
-    cdef Py_ssize_t consumed = 0
-    try:
-        text = PyUnicode_DecodeUTF8Stateful(
-            <const char *>sample.data, sample.length, NULL, &consumed
-        )
-    except UnicodeDecodeError:
-        return False
-    # A download may stop inside a character, but that alone is no sign of UTF-8.
-    return is_cut or <size_t>consumed == sample.length or len(text) < consumed
-
-
 cdef Codec undeclared_codec(tl_bytes rest):
     """The encoding of a page with no meta, from its first byte that needs one."""
     cdef tl_bytes sample = tl_bytes(rest.data, min(rest.length, <size_t>TL_SNIFF_WINDOW))
     # ISO-2022-JP is valid UTF-8 too, but gives itself away by its first shift.
     cdef bint is_shifted = sample.length > 2 and memcmp(sample.data, b"\x1b$", 2) == 0
-    if is_utf8(sample, sample.length == TL_SNIFF_WINDOW) and not (
+    if tl_looks_like_utf8(sample, sample.length == TL_SNIFF_WINDOW) and not (
         is_shifted and copy_of(sample).isascii()
     ):
         return UTF8

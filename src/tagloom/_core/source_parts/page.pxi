@@ -119,4 +119,5 @@ cdef class Page:
         tag.kind = c.TL_TOKEN_END_TAG if tag.raw.data[1] == ord("/") else c.TL_TOKEN_START_TAG
         tag.flags = c.TL_TOKEN_SELF_CLOSING if is_self_closing(&context, tag.raw) else 0
         tag.decoding = c.TL_DECODE_RAW
-        return copy_token(&tag, self.locate(start), self.input, self.engine, self.recover_quotes)
+        cdef tl_position at = self.locate(start)
+        return copy_token(&tag, &at, self.input, self.engine, self.recover_quotes)

@@ -171,19 +171,28 @@ cdef str decoded_name(Token token, tl_bytes raw, bint may_keep_case):
         c.tl_buffer_free(&scratch)
 
 
-cdef Token copy_token(
-    const tl_token *token, tl_position at, Input input, Engine engine, bint recover_quotes
+cdef inline Token copy_token(
+    const tl_token *token, const tl_position *at, Input input, Engine engine, bint recover_quotes
 ):
     cdef Token copy = Token.__new__(Token)
     copy.data = copy_of(token.raw)
-    copy.token = token[0]
+    # Field by field: wide loads would stall on what the tokenizer has only just stored.
     copy.token.raw = view_of(copy.data)
+    copy.token.offset = token.offset
+    copy.token.content_start = token.content_start
+    copy.token.content_end = token.content_end
+    copy.token.name = token.name
+    copy.token.kind = token.kind
+    copy.token.flags = token.flags
+    copy.token.decoding = token.decoding
     copy.codec = input.codec_at(token.offset + token.raw.length - (token.raw.length > 0))
-    copy.engine = engine
+    if engine is not None:
+        copy.engine = engine
     copy.recover_quotes = recover_quotes
-    copy.start = input.source_offset(at)
+    copy.start = at.characters if input.is_text else at.offset
     copy.line = at.line
     copy.column = at.column
     if input.transcoder is not None:
+        copy.start = input.source_offset(at[0])
         copy.original = input.original(token.raw, token.offset)
     return copy
