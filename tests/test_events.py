@@ -111,6 +111,15 @@ def test_long_text_comes_in_the_same_pieces_for_any_chunks():
     assert facts(tagloom.tokenize(chunked(markup, 10_007))) == facts(tokens)
 
 
+def test_a_token_is_the_same_whether_or_not_earlier_ones_were_kept():
+    def everything(token):
+        return (*facts([token])[0], dict(token.attrs), token.text, token.self_closing)
+
+    markup = "<a b=1>x<i/><title>t</title>y<!--c--><a c=2><u>z<script>s</script>".encode("utf-16")
+    kept = list(tagloom.tokenize(markup))
+    assert [everything(t) for t in tagloom.tokenize(markup)] == [everything(t) for t in kept]
+
+
 def test_tokens_are_read_only_when_asked_for():
     chunks = iter([b"<a>", b"<b>", b"<c>"])
     assert next(tagloom.tokenize(chunks)).name == "a"

@@ -3,6 +3,7 @@
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.ref cimport PyObject, _Py_REFCNT
 
 from tagloom._core cimport c
 from tagloom._core.c cimport tl_sink, tl_token
@@ -46,9 +47,22 @@ cdef object frozen(chunk):
     return chunk if isinstance(chunk, (str, bytes)) else memoryview(chunk).tobytes()
 
 
+cdef inline bint is_spare(PyObject *token) noexcept:
+    return (
+        token != <PyObject *>None
+        and _Py_REFCNT(token) == 1
+        and (<Token>token).container is None
+        and (<Token>token).attributes is None
+    )
+
+
 @cython.final
 cdef class TokenIterator(ReportingDriver):
     """The tokens of a source."""
+
+    # A loop drops each token after taking the next, so the one before that can be used again.
+    cdef Token odd, even
+    cdef bint is_odd
 
     def __cinit__(self, source, tuple options, bint strict, content_model, last_start_tag):
         encoding, grammar, scripting, recover_quotes, limits = options
@@ -72,6 +86,7 @@ cdef class TokenIterator(ReportingDriver):
             self.fail(error)
         self.leave()
         if token is None:
+            self.odd = self.even = None
             self.release()
             raise StopIteration
         return token
@@ -85,9 +100,20 @@ cdef class TokenIterator(ReportingDriver):
             self.pull()
         self.is_finished = token.kind == c.TL_TOKEN_END
         if not self.is_finished:
-            copy = self.make_token(&token)
+            copy = self._spare_token()
+            self.fill_token(copy, &token)
         self.builder.process(self.builder, &token)
         return copy
+
+    cdef inline Token _spare_token(self):
+        self.is_odd = not self.is_odd
+        if self.is_odd:
+            if not is_spare(<PyObject *>self.odd):
+                self.odd = Token.__new__(Token)
+            return self.odd
+        if not is_spare(<PyObject *>self.even):
+            self.even = Token.__new__(Token)
+        return self.even
 
 
 cdef object method_of(handler, str name):

@@ -219,6 +219,8 @@ cdef class Driver:
 
     # A copy of the token last read, or of a part of it.
     cdef Token make_token(self, const tl_token *token)
+    # The same, into a new token, or one of this driver's with no `container` and no `attributes`.
+    cdef int fill_token(self, Token copy, const tl_token *token) except -1
 
 
 # A whole input, as a tree keeps it.

@@ -312,15 +312,19 @@ cdef class Driver:
         return 0
 
     cdef Token make_token(self, const tl_token *token):
+        cdef Token copy = Token.__new__(Token)
+        self.fill_token(copy, token)
+        return copy
+
+    cdef int fill_token(self, Token copy, const tl_token *token) except -1:
+        cdef bint recover_quotes = self.context.syntax.recover_quotes
         # The end of one token is nearly always the start of the next that is asked for.
         if self.after_token.offset != token.offset or self.after_token.line == 0:
             self.after_token = c.tl_tokenizer_locate(&self.tokenizer, token.offset)
-        cdef Token copy = copy_token(
-            token, &self.after_token, self.input, self.engine, self.context.syntax.recover_quotes
-        )
+        copy_token(copy, token, &self.after_token, self.input, self.engine, recover_quotes)
         if token.kind != c.TL_TOKEN_BOM:
             tl_position_step(&self.after_token, self.context.encoding.family, token.raw)
         if is_raw_text(token):
             name = c.tl_buffer_bytes(&self.tokenizer.end_tag_name)
             copy.container = copy.codec.name_string(name) or "plaintext"  # which has no end tag
-        return copy
+        return 0

@@ -120,4 +120,6 @@ cdef class Page:
         tag.flags = c.TL_TOKEN_SELF_CLOSING if is_self_closing(&context, tag.raw) else 0
         tag.decoding = c.TL_DECODE_RAW
         cdef tl_position at = self.locate(start)
-        return copy_token(&tag, &at, self.input, self.engine, self.recover_quotes)
+        cdef Token copy = Token.__new__(Token)
+        copy_token(copy, &tag, &at, self.input, self.engine, self.recover_quotes)
+        return copy

@@ -19,7 +19,6 @@ TOKEN_KINDS = KINDS
 
 
 @cython.no_gc
-@cython.freelist(16)
 cdef class Token:
     """A piece of the input, and what it says. It stays valid, and keeps only its own bytes.
 
@@ -171,10 +170,14 @@ cdef str decoded_name(Token token, tl_bytes raw, bint may_keep_case):
         c.tl_buffer_free(&scratch)
 
 
-cdef inline Token copy_token(
-    const tl_token *token, const tl_position *at, Input input, Engine engine, bint recover_quotes
-):
-    cdef Token copy = Token.__new__(Token)
+cdef inline int copy_token(
+    Token copy,
+    const tl_token *token,
+    const tl_position *at,
+    Input input,
+    Engine engine,
+    bint recover_quotes,
+) except -1:
     copy.data = copy_of(token.raw)
     # Field by field: wide loads would stall on what the tokenizer has only just stored.
     copy.token.raw = view_of(copy.data)
@@ -195,4 +198,4 @@ cdef inline Token copy_token(
     if input.transcoder is not None:
         copy.start = input.source_offset(at[0])
         copy.original = input.original(token.raw, token.offset)
-    return copy
+    return 0
