@@ -36,7 +36,6 @@ def case(number, tables):
         "uint16_t candidates": candidates,
         "uint16_t end_ranks": end_ranks,
     }
-    reporting = sum(bool(rule) << bit for bit, rule in enumerate(tables.reporting_rules))
     return f"""
     case {number}: {{
         {" ".join(f"static {name}[] = {literal(rows)};" for name, rows in arrays.items())}
@@ -44,8 +43,9 @@ def case(number, tables):
         static const tl_delimiter delimiters[] = {literal(tables.delimiters or [("", "")])};
         static tl_grammar grammar = {{
             {len(symbols)}, {len(definitions)}, {", ".join(name.split()[1] for name in arrays)},
-            .reporting_exclusions = {reporting}u,
-            .reporting_rules = {literal(tables.reporting_rules or [0])},
+            .reporting_exclusions = {tables.reporting_exclusions}u,
+            .exclusion_rules = {literal(tables.exclusion_rules or [0])},
+            .last_resort_rule = {tables.last_resort_rule},
             .fragment_model = {tables.fragment_model},
             .chooser_rule = {tables.chooser_rule},
         }};

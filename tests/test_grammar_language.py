@@ -252,6 +252,22 @@ def test_repairs_name_their_sentence():
     assert "tolerate" in HTML.rule(error.rule).sentence
 
 
+@pytest.mark.parametrize(
+    ("source", "element", "sentence"),
+    [
+        ("<p>a<ul>", "p", "<p> excludes"),
+        ("<ul><li>a<li>", "li", "<li> excludes <li>"),
+        ("<head>a", "head", "<head> is *head"),
+        ("<table><tr><td>a<td>", "td", "<td> <th> ->"),
+        ("<span>", "span", "</*> -> </*>"),
+    ],
+)
+def test_an_end_tag_cites_the_sentence_that_explains_it(source, element, sentence):
+    repairs = tagloom.parse(source, grammar=HTML).repairs
+    first = next(r for r in repairs if (r.kind, r.element) == ("virtual_end", element))
+    assert HTML.rule(first.rule).sentence.startswith(sentence)
+
+
 def test_facts():
     assert HTML.element("BR").void
     assert HTML.element("title").raw_text

@@ -129,7 +129,7 @@ static inline tl_fit tl_fit_of(const tl_grammar *grammar, const tl_situation *si
     if (TL_UNLIKELY(barred)) {
         if (barred & ~grammar->reporting_exclusions)
             return (tl_fit){0};
-        fit.tolerated_by = grammar->reporting_rules[__builtin_ctzll(barred)];
+        fit.tolerated_by = grammar->exclusion_rules[__builtin_ctzll(barred)];
     }
     return fit;
 }

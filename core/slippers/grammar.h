@@ -62,7 +62,9 @@ typedef struct tl_ranking {
     uint16_t rule;
 } tl_ranking;
 
-enum { TL_UNRANKED = UINT16_MAX };
+/* Ranks of an end tag: on offer only through the wildcard that is added to a list, or not at all.
+ */
+enum { TL_LAST_RESORT = UINT16_MAX - 1, TL_UNRANKED = UINT16_MAX };
 
 /* Start from all zeros. It owns its arrays, which come from tl_reallocate. */
 typedef struct tl_grammar {
@@ -73,14 +75,14 @@ typedef struct tl_grammar {
     tl_fit *fits; /* by model, then symbol */
     tl_ranking *rankings;
     uint16_t *candidates;
-    /* By ranking, then definition: how many start tags outrank that element's end tag, or
-     * TL_UNRANKED if the ranking does not offer it. */
+    /* By ranking, then definition: how many start tags outrank that element's end tag, or one of
+     * the two ranks above. */
     uint16_t *end_ranks;
-    /* The exclusions that only have what they name reported, and by bit, their rules. */
-    uint64_t reporting_exclusions;
-    uint16_t reporting_rules[64];
-    uint16_t fragment_model; /* stands for the parent of a fragment's context */
-    uint16_t chooser_rule;   /* what a tl_chooser's inventions are credited to */
+    uint64_t reporting_exclusions; /* those that only have what they name reported */
+    uint16_t exclusion_rules[64];  /* by bit */
+    uint16_t last_resort_rule;     /* the sentence that has any end tag close the current element */
+    uint16_t fragment_model;       /* stands for the parent of a fragment's context */
+    uint16_t chooser_rule;         /* what a tl_chooser's inventions are credited to */
 
     /* Filled by tl_grammar_add_name. */
     tl_set names;

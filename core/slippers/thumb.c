@@ -8,13 +8,19 @@ bool tl_may_ask_chooser(const tl_slippers *builder, const tl_token *token) {
     return builder->wasted_choices <= WASTE_AT_FIRST + WASTE_PER_BYTE * token->offset;
 }
 
+static uint16_t end_rank_in(const tl_trial *trial, uint16_t ranking) {
+    const tl_grammar *grammar = trial->builder->grammar;
+    return grammar->end_ranks[ranking * grammar->definition_count + trial->current.definition];
+}
+
 /* Writes the ranked tags that can be invented, best first, up to `most`. Returns how many. */
 static size_t ranked_tags(const tl_trial *trial, uint16_t number, uint16_t *tags, size_t most) {
     const tl_grammar *grammar = trial->builder->grammar;
     const tl_ranking *ranking = &grammar->rankings[number];
     const uint16_t *starts = grammar->candidates + ranking->first;
-    uint16_t end_rank =
-        grammar->end_ranks[number * grammar->definition_count + trial->current.definition];
+    size_t end_rank = end_rank_in(trial, number);
+    if (end_rank == TL_LAST_RESORT)
+        end_rank = ranking->count;
     size_t count = 0;
     for (size_t rank = 0; rank <= ranking->count && count < most; rank++) {
         if (rank == end_rank && tl_trial_can_invent(trial, TL_SYMBOL_END_TAG))
@@ -41,7 +47,7 @@ static bool is_unknown_here(const tl_trial *trial, uint16_t symbol) {
 
 static uint16_t ask_chooser(const tl_trial *trial, const tl_token *token, uint16_t ranking) {
     tl_slippers *builder = trial->builder;
-    size_t symbol_count = builder->grammar->symbol_count;
+    uint16_t symbol_count = (uint16_t)builder->grammar->symbol_count;
     uint16_t *tags = builder->candidates;
     size_t ranked = ranked_tags(trial, ranking, tags, symbol_count), count = ranked;
     for (uint16_t symbol = TL_SYMBOL_END_TAG; symbol < symbol_count; symbol++)
@@ -55,6 +61,17 @@ static uint16_t ask_chooser(const tl_trial *trial, const tl_token *token, uint16
     return answer < count && !tl_has_failed(builder) ? tags[answer] : TL_SYMBOL_NONE;
 }
 
+/* A list that does not mention an end tag explains nothing; why the token was rejected does. */
+static uint16_t reason_to_close(const tl_trial *trial, const tl_offer *offer) {
+    const tl_grammar *grammar = trial->builder->grammar;
+    if (offer->is_end_tag)
+        return grammar->last_resort_rule;
+    uint64_t barred = trial->current.barred & grammar->symbols[offer->symbol].barred_by &
+                      ~grammar->reporting_exclusions;
+    return barred ? grammar->exclusion_rules[__builtin_ctzll(barred)]
+                  : grammar->models[trial->current.model].rule;
+}
+
 tl_invention tl_rule_of_thumb(const tl_trial *trial, const tl_offer *offer) {
     const tl_grammar *grammar = trial->builder->grammar;
     uint16_t ranking = tl_ranking_for(grammar, offer);
@@ -62,6 +79,8 @@ tl_invention tl_rule_of_thumb(const tl_trial *trial, const tl_offer *offer) {
         return (tl_invention){ask_chooser(trial, offer->token, ranking), grammar->chooser_rule};
     tl_invention best = {.rule = grammar->rankings[ranking].rule};
     ranked_tags(trial, ranking, &best.symbol, 1);
+    if (best.symbol == TL_SYMBOL_END_TAG && end_rank_in(trial, ranking) == TL_LAST_RESORT)
+        best.rule = reason_to_close(trial, offer);
     return best;
 }
 

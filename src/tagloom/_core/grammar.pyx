@@ -55,8 +55,8 @@ cdef extern from "slippers/slippers.h" nogil:
         uint16_t *candidates
         uint16_t *end_ranks
         uint64_t reporting_exclusions
-        uint16_t reporting_rules[64]
-        uint16_t fragment_model, chooser_rule
+        uint16_t exclusion_rules[64]
+        uint16_t last_resort_rule, fragment_model, chooser_rule
 
     bint tl_grammar_add_name(tl_grammar *grammar, tl_bytes name)
     void tl_grammar_free(tl_grammar *grammar)
@@ -114,9 +114,10 @@ cdef class GrammarEngine(Engine):
         self.grammar.definition_count = len(tables.definitions)
         self.grammar.fragment_model = index(tables.fragment_model, len(tables.models))
         self.grammar.chooser_rule = tables.chooser_rule
-        for bit, rule in enumerate(tables.reporting_rules):
-            self.grammar.reporting_rules[index(bit, 64)] = rule
-            self.grammar.reporting_exclusions |= bool(rule) << bit
+        self.grammar.last_resort_rule = tables.last_resort_rule
+        self.grammar.reporting_exclusions = tables.reporting_exclusions
+        for bit, rule in enumerate(tables.exclusion_rules):
+            self.grammar.exclusion_rules[index(bit, 64)] = rule
         self.read_syntax(tables)
         self.read_symbols(tables)
         self.read_definitions(tables)

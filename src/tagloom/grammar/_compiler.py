@@ -73,6 +73,7 @@ class Compilation:
 
         self.tables = Tables(
             names,
+            last_resort_rule=self._rule_numbers[self._rankings.last_resort],
             chooser_rule=len(sentences) + 1,
             keeps_case=lexicon.keeps_case,
             delimiters=self._delimiters(),
@@ -123,8 +124,9 @@ class Compilation:
         _limit(sentences, MOST_EXCLUSIONS, "sentences with 'excludes' or 'reports'")
         bits = {sentence: 1 << index for index, sentence in enumerate(sentences)}
         for sentence, bit in bits.items():
-            is_report = sentence.verb is Verb.REPORTS
-            self.tables.reporting_rules.append(self._rule_numbers[sentence] if is_report else 0)
+            self.tables.exclusion_rules.append(self._rule_numbers[sentence])
+            if sentence.verb is Verb.REPORTS:
+                self.tables.reporting_exclusions |= bit
             for key in self.lexicon.expand(sentence.objects, sentence):
                 for symbol in self._symbols_of(key):
                     barred_by[symbol] |= bit

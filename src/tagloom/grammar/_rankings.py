@@ -6,6 +6,7 @@ from tagloom.grammar._definitions import Definition
 from tagloom.grammar._lexicon import Key, Lexicon, undefined
 from tagloom.grammar._rules import fault
 from tagloom.grammar._sentences import Sentence, Trait, Verb
+from tagloom.grammar._tables import LAST_RESORT
 
 ANY_START, ANY_END, END_OF_INPUT = "<*>", "</*>", "EOF"
 
@@ -18,13 +19,18 @@ class Rankings:
         self._by_word: dict[str, Sentence] = {}
         self._by_tag: dict[tuple[Key, bool], tuple[tuple[int, int], Sentence]] = {}
 
+        # The prelude says this, whatever later sentences make of other end tags.
+        self.last_resort = next(
+            s for s in lexicon.sentences(Verb.RANKS) if ANY_END in s.subjects.words
+        )
+
         lists: dict[str, list[str]] = {}
         for sentence in lexicon.sentences(Verb.LIST, Verb.RANKS):
             candidates = [*dict.fromkeys(self._spell_out(sentence, lists))]
             if sentence.verb is Verb.LIST:
                 lists[sentence.subjects.words[0]] = candidates
                 continue
-            self._candidates[sentence] = candidates if sentence.only else [*candidates, ANY_END]
+            self._candidates[sentence] = candidates
             for word in sentence.subjects.words:
                 self._assign(word, sentence)
 
@@ -39,22 +45,20 @@ class Rankings:
 
     def order(self, sentence: Sentence, *, at_end: bool) -> tuple[list[str], dict[Key, int]]:
         """The names of the start tags to try, and how many of them outrank each end tag."""
+        closable = [
+            key
+            for key, definition in self._definitions.items()
+            if at_end or Trait.BOUNDARY not in definition.traits
+        ]
         starts: dict[str, None] = {}
         ends: dict[Key, int] = {}
         for word in self._candidates[sentence]:
-            if not word.startswith("</"):
-                starts[self._lexicon.key(word).name] = None
-                continue
-            if word == ANY_END:
-                closed = [
-                    key
-                    for key, definition in self._definitions.items()
-                    if at_end or Trait.BOUNDARY not in definition.traits
-                ]
+            if word.startswith("</"):
+                closed = closable if word == ANY_END else self._lexicon.meaning(word, sentence)
+                ends = dict.fromkeys(closed, len(starts)) | ends
             else:
-                closed = [*self._lexicon.meaning(word, sentence)]
-            ends = dict.fromkeys(closed, len(starts)) | ends
-        return [*starts], ends
+                starts[self._lexicon.key(word).name] = None
+        return [*starts], ends if sentence.only else dict.fromkeys(closable, LAST_RESORT) | ends
 
     def _spell_out(self, sentence: Sentence, lists: Mapping[str, list[str]]) -> Iterator[str]:
         for word in sentence.objects.words:

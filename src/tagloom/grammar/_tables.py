@@ -5,6 +5,7 @@ from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
 NAMESPACES = ("html", "svg", "math")
+LAST_RESORT = 0xFFFE
 
 
 class Token(IntEnum):
@@ -64,8 +65,9 @@ class Tables:
     definitions: list[DefinitionRow] = field(default_factory=list)
     models: list[ModelRow] = field(default_factory=list)
     rankings: list[RankingRow] = field(default_factory=list)
-    # By exclusion: the rule, if it only reports what it names; otherwise 0.
-    reporting_rules: list[int] = field(default_factory=list)
+    reporting_exclusions: int = 0
+    exclusion_rules: list[int] = field(default_factory=list)
+    last_resort_rule: int = 0
     fragment_model: int = 0
     chooser_rule: int = 0
     keeps_case: bool = False
