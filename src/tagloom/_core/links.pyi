@@ -94,7 +94,8 @@ class Shortcut(Generic[_Link]):
         link_type: type[_Link],
         referrer: str,
         longest: int,
-        telling_word: bytes,
+        refuses_rel: Callable[[str, str], bool],
+        refuses_scheme: Callable[[str], bool],
         keeps_data: bool,
     ) -> None: ...
     def links(

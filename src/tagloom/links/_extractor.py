@@ -58,7 +58,7 @@ class LinkExtractor:
         content_type = content_type or self._options.content_type
         if content_type and not is_among(content_type, self._options.content_types):
             return _no_links()
-        if isinstance(source, Document | Element):
+        if isinstance(source, (Document, Element)):
             from tagloom.links._tree import links_in_tree
 
             encoding = source.document.encoding
@@ -111,6 +111,6 @@ def extract_links(
     `schemes`, `comments`, `max_length`, `unique`, `link_data`, `between`, `not_between`, `select`,
     `not_select`, `normalize`, `content_type`, `content_types`, and those of every parse.
     """
-    is_plain = all(isinstance(value, str | int | None) for value in options.values())
+    is_plain = not options or all(isinstance(value, str | int | None) for value in options.values())
     extractor = (_recent_extractor if is_plain else LinkExtractor)(**options)
     return extractor.extract(source, base_url, content_type=content_type)

@@ -13,7 +13,6 @@ from tagloom.links._urls import BLANKS, Base, parse_absolute
 from tagloom.links._values import READERS, css_urls, refresh_url
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:")
-_NOFOLLOW = "nofollow"
 _NOT_BASES = ("data:", "javascript:")
 # A further start tag for one of these gives the element only the attributes that it lacks.
 _MERGING = ("html", "body")
@@ -34,6 +33,9 @@ class Policy:
         self.keeps_plain_urls = options.normalize is None and all(
             scheme.startswith(self.prefixes) for scheme in ("http:", "https:")
         )
+        # The same few values come again and again.
+        self.refuses_rel = functools.lru_cache(256)(self._refuses_rel)
+        self.refuses_scheme = functools.lru_cache(256)(self._refuses_scheme)
         anywhere = {attribute for tag, attribute in self.pairs if tag == "*"}
         self._anywhere = frozenset(anywhere)
         self._wanted: dict[str, frozenset[str | None]] = {}
@@ -50,15 +52,16 @@ class Policy:
         """The attributes of an element that hold links, with None for its body."""
         return self._wanted.get(tag, self._anywhere)
 
+    def _refuses_rel(self, tag: str, rel: str) -> bool:
+        return tag == "a" and not self.options.ignore_nofollow and "nofollow" in rel_words(rel)
+
+    def _refuses_scheme(self, scheme: str) -> bool:
+        return not scheme.lower().startswith(self.prefixes)
+
 
 def is_one_url(tag: str, attribute: str | None) -> bool:
     """Whether that attribute's value is a link as it stands, whatever else the element has."""
     return tag not in ("*", "base", "meta", *_MERGING) and attribute not in ("*", None, *READERS)
-
-
-@functools.lru_cache(256)
-def _says_nofollow(rel: str) -> bool:
-    return _NOFOLLOW in rel_words(rel)
 
 
 class PageLinks:
@@ -75,7 +78,12 @@ class PageLinks:
         self._seen: set[str] = set()
         self._merged: set[tuple[str, str]] = set()
         self._shortcut = Shortcut(
-            Link, url, policy.max_length, _NOFOLLOW.encode(), self._options.link_data
+            Link,
+            url,
+            policy.max_length,
+            policy.refuses_rel,
+            policy.refuses_scheme,
+            self._options.link_data,
         )
         self.is_forbidden = False
         self._update_shortcut()
@@ -120,15 +128,13 @@ class PageLinks:
 
     def _links_in_element(self, element: Element, encoding: str) -> list[Link]:
         tag, attrs = element.tag, element.attrs
-        if self.is_forbidden or (tag == "a" and self._is_nofollow(attrs.get("rel", ""))):
+        if self.is_forbidden or self._policy.refuses_rel(tag, attrs.get("rel", "")):
             return []
-        base = self._page if tag == "base" else self._base
-        found = (
-            self._link(self._resolve(base, reference, encoding), attribute, element)
-            for attribute, references in self._references(element, tag, attrs)
-            for reference in references
-        )
-        return [link for link in found if link is not None]
+        base, links = self._page if tag == "base" else self._base, []
+        for attribute, references in self._references(element, tag, attrs):
+            for reference in references:
+                links += self._link(self._resolve(base, reference, encoding), attribute, element)
+        return links
 
     def _links_in_candidate(self, candidate: Candidate) -> list[Link]:
         if candidate.note is None or self.is_forbidden:
@@ -137,15 +143,9 @@ class PageLinks:
             return (
                 self._links_in_element(candidate, candidate.encoding) if candidate.is_link else []
             )
-        # It holds one URL, so its other attributes need not be decoded.
-        if self._is_nofollow(candidate.rel) and candidate.tag == "a":
-            return []
+        # It holds one URL and its rel has passed, so its other attributes need not be decoded.
         url = self._resolve(self._base, candidate.value, candidate.encoding)
-        link = self._link(url, candidate.note, candidate)
-        return [] if link is None else [link]
-
-    def _is_nofollow(self, rel: str) -> bool:
-        return not self._options.ignore_nofollow and _says_nofollow(rel)
+        return self._link(url, candidate.note, candidate)
 
     def _references(
         self, element: Element, tag: str, attrs: Mapping[str, str]
@@ -174,24 +174,24 @@ class PageLinks:
         reference = reference.strip(BLANKS)
         scheme = _SCHEME.match(reference)
         # Scripts, addresses and inline images are common, and are not worth parsing.
-        if not reference or (scheme and not scheme[0].startswith(self._policy.prefixes)):
+        if not reference or (scheme and self._policy.refuses_scheme(scheme[0])):
             return None
         return base.resolve(reference, encoding)
 
-    def _link(self, url: str | None, attribute: str | None, element: Element) -> Link | None:
+    def _link(self, url: str | None, attribute: str | None, element: Element) -> list[Link]:
+        """One link, or none."""
         options, policy = self._options, self._policy
         if url is None or not url.startswith(policy.prefixes):
-            return None
+            return []
         if options.normalize is not None:
             url = options.normalize(url)
         if len(url) > policy.max_length:
-            return None
-        if options.link_data:
-            return Link(url, self._referrer, attribute, element)
-        return Link(url, self._referrer)
+            return []
+        data = (attribute, element) if options.link_data else ()
+        return [Link(url, self._referrer, *data)]
 
 
 def _forbids_following(words: list[str]) -> bool:
     # In "max-image-preview: none", the second word is a value.
     pairs = zip(["", *words], words, strict=False)
-    return any(word in (_NOFOLLOW, "none") and not before.endswith(":") for before, word in pairs)
+    return any(word in ("nofollow", "none") and not before.endswith(":") for before, word in pairs)

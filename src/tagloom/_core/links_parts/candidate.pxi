@@ -26,7 +26,12 @@ cdef class Candidate:
     def tag(self):
         cdef tl_context context = self.context()
         cdef tl_bytes name = c.tl_tag_name(&context, self.markup())
-        cdef str lower = self.codec.decode(name, c.TL_DECODE_RAW).lower()
+        cdef tl_name atom = c.tl_known_name(name)
+        cdef str lower
+        if atom == c.TL_NO_NAME:
+            lower = self.codec.decode(name, c.TL_DECODE_RAW).lower()
+        else:
+            lower = self.codec.name_string(c.tl_name_text(&context.names, atom, c.TL_NAMESPACE_HTML))
         return "img" if lower == "image" and self.found.space == c.TL_NAMESPACE_HTML else lower
 
     @property

@@ -46,29 +46,28 @@ cdef class LinkFields:
         self._element = element
 
 
-cdef bint may_say(tl_bytes raw, tl_bytes word) noexcept:
-    """False only if an attribute's raw value cannot contain a word, in any letter case."""
-    cdef size_t index
-    for index in range(raw.length):
-        if raw.data[index] == ord("&") or c.tl_starts_with_ignoring_case(
-            c.tl_bytes_between(raw.data + index, raw.data + raw.length), word
-        ):
-            return True
-    return False
+cdef str written_scheme(tl_bytes raw, Codec codec):
+    """What comes up to a colon, if that is all letters; otherwise None."""
+    cdef size_t length = 0
+    while length < raw.length and c.tl_is_alpha(raw.data[length]):
+        length += 1
+    if length == 0 or length == raw.length or raw.data[length] != ord(":"):
+        return None
+    return codec.name_string(c.tl_bytes_between(raw.data, raw.data + length + 1))
 
 
 @cython.final
 @cython.auto_pickle(False)
 cdef class Shortcut:
-    """Makes the links about which there is nothing to decide: one plain http or https URL, of at
-    most `longest` characters, in an element whose rel lacks the `telling_word`."""
+    """Settles the candidates that hold one URL, if it is a plain http or https one of at most
+    `longest` characters, or if `refuses_rel(tag, rel)` or `refuses_scheme(scheme)`."""
 
-    # None leaves every candidate to the policy.
+    # With None, it makes no links.
     cdef public PlainBase base
     cdef type link_type
     cdef str referrer
     cdef Py_ssize_t longest
-    cdef bytes telling_word
+    cdef object refuses_rel, refuses_scheme
     cdef bint keeps_data
 
     def __cinit__(
@@ -76,7 +75,8 @@ cdef class Shortcut:
         type link_type not None,
         str referrer not None,
         Py_ssize_t longest,
-        bytes telling_word not None,
+        refuses_rel,
+        refuses_scheme,
         bint keeps_data,
     ):
         if not issubclass(link_type, LinkFields):
@@ -84,35 +84,39 @@ cdef class Shortcut:
         self.link_type = link_type
         self.referrer = referrer
         self.longest = longest
-        self.telling_word = telling_word
+        self.refuses_rel = refuses_rel
+        self.refuses_scheme = refuses_scheme
         self.keeps_data = keeps_data
 
     def links(self, list candidates not None, otherwise):
         """The candidates' links, in order. `otherwise` gives those of any other candidate."""
         cdef list links = []
         cdef Candidate candidate
-        cdef LinkFields link
         for each in candidates:
             candidate = <Candidate?>each
-            url = self.url_of(candidate)
-            if url is None or len(url) > self.longest:
+            if candidate is None or candidate.note is None or not self.settle(candidate, links):
                 links.extend(otherwise(candidate))
-                continue
-            link = LinkFields.__new__(self.link_type)
-            link.url = url
-            link.referrer = self.referrer
-            if self.keeps_data:
-                link._attribute = candidate.note
-                link._element = candidate
-            links.append(link)
         return links
 
-    cdef str url_of(self, Candidate candidate):
-        if self.base is None or candidate is None or candidate.note is None:
-            return None
-        if may_say(candidate.raw_rel(), view_of(self.telling_word)):
-            return None
+    cdef bint settle(self, Candidate candidate, list links) except -1:
+        if candidate.raw_rel().length and self.refuses_rel(candidate.tag, candidate.rel):
+            return True
+        if self.base is None:
+            return False
         cdef tl_bytes raw = candidate.raw_value()
+        cdef str url
         if memchr(raw.data, ord("&"), raw.length):
-            return self.base.join(candidate.value)
-        return self.base.joined_to(raw)
+            url = self.base.join(candidate.value)
+        else:
+            url = self.base.joined_to(raw)
+        if url is None or len(url) > self.longest:
+            scheme = written_scheme(raw, candidate.codec)
+            return scheme is not None and self.refuses_scheme(scheme)
+        cdef LinkFields link = LinkFields.__new__(self.link_type)
+        link.url = url
+        link.referrer = self.referrer
+        if self.keeps_data:
+            link._attribute = candidate.note
+            link._element = candidate
+        links.append(link)
+        return True
