@@ -31,7 +31,8 @@ cdef class Candidate:
         if atom == c.TL_NO_NAME:
             lower = self.codec.decode(name, c.TL_DECODE_RAW).lower()
         else:
-            lower = self.codec.name_string(c.tl_name_text(&context.names, atom, c.TL_NAMESPACE_HTML))
+            name = c.tl_name_text(&context.names, atom, c.TL_NAMESPACE_HTML)
+            lower = self.codec.name_string(name)
         return "img" if lower == "image" and self.found.space == c.TL_NAMESPACE_HTML else lower
 
     @property

@@ -69,6 +69,7 @@ cdef class Shortcut:
     cdef Py_ssize_t longest
     cdef object refuses_rel, refuses_scheme
     cdef bint keeps_data
+    cdef tl_buffer scratch
 
     def __cinit__(
         self,
@@ -88,6 +89,9 @@ cdef class Shortcut:
         self.refuses_scheme = refuses_scheme
         self.keeps_data = keeps_data
 
+    def __dealloc__(self):
+        c.tl_buffer_free(&self.scratch)
+
     def links(self, list candidates not None, otherwise):
         """The candidates' links, in order. `otherwise` gives those of any other candidate."""
         cdef list links = []
@@ -101,14 +105,16 @@ cdef class Shortcut:
     cdef bint settle(self, Candidate candidate, list links) except -1:
         if candidate.raw_rel().length and self.refuses_rel(candidate.tag, candidate.rel):
             return True
-        if self.base is None:
+        cdef PlainBase base = self.base
+        if base is None:
             return False
         cdef tl_bytes raw = candidate.raw_value()
-        cdef str url
+        # Whatever else decoding would change is not plain, before or after.
         if memchr(raw.data, ord("&"), raw.length):
-            url = self.base.join(candidate.value)
-        else:
-            url = self.base.joined_to(raw)
+            raw = c.tl_decoded(&candidate.codec.encoding, raw, c.TL_DECODE_ATTRIBUTE, &self.scratch)
+            if self.scratch.failed:
+                raise MemoryError
+        cdef str url = base.joined_to(raw)
         if url is None or len(url) > self.longest:
             scheme = written_scheme(raw, candidate.codec)
             return scheme is not None and self.refuses_scheme(scheme)
