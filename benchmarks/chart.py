@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from html import escape
 
-_WIDTH, _LABELS, _BARS = 760, 310, 390
+_WIDTH, _LABELS, _BARS = 820, 370, 390
 _TOP, _BAR, _GAP = 64, 16, 12
 _COLOURS = ("#1f6fb2", "#e08a1e")
 
@@ -18,7 +18,8 @@ def draw(ratios: Mapping[str, Mapping[str, float]]) -> str:
         parts += _bar(x, 14, _BAR, colour), _text(x + _BAR + 6, 26, f"{pages} pages")
     y = _TOP
     for title, job in ratios.items():
-        parts.append(_text(_LABELS - 10, y + _BAR * len(job) / 2 + 4, title, 'text-anchor="end"'))
+        label = title[0].upper() + title[1:]
+        parts.append(_text(_LABELS - 10, y + _BAR * len(job) / 2 + 4, label, 'text-anchor="end"'))
         for pages, ratio in job.items():
             parts.append(_bar(_LABELS, y, ratio * scale, colours[pages]))
             parts.append(_text(_LABELS + ratio * scale + 6, y + 12, f"{ratio:.1f}×"))

@@ -27,7 +27,7 @@ def test_memory_growth_sees_the_jobs_peak_alone():
 
 
 def test_the_charts_bars_are_to_scale():
-    svg = ElementTree.fromstring(chart.draw({"a<b": {"news": 4.0, "dense": 1.0}}))
+    svg = ElementTree.fromstring(chart.draw({"A<b": {"news": 4.0, "dense": 1.0}}))
     *_, news, dense = svg.findall("{*}rect")
     assert float(news.get("width")) == 4 * float(dense.get("width"))
-    assert {"a<b", "4.0×"} <= set(svg.itertext())
+    assert {"A<b", "4.0×"} <= set(svg.itertext())
