@@ -29,8 +29,8 @@ def nearly_equal(ours, theirs):
     return abs(ours - theirs) <= 0.05 * max(ours, theirs) + 2
 
 
-def count_tags(names):
-    return len(list(filter(None, names)))
+def same_tags(ours, theirs):
+    return nearly_equal(sum(map(bool, ours)), sum(map(bool, theirs)))
 
 
 def counter_on(base):
@@ -94,11 +94,21 @@ JOBS = [
         "tokens",
         "tokens, name read",
         ours=our_names,
-        peers={"turbohtml": turbohtml_names},
+        # Like the other jobs, this starts from bytes; turbohtml's tokenizer takes only a str.
+        peers={"turbohtml": lambda page: turbohtml_names(page.decode())},
         target=1.3,
         headline=True,
+        agree=same_tags,
+        tolerance=0.05,
+    ),
+    Race(
+        "tokens_from_str",
+        "the same, from a str",
+        ours=our_names,
+        peers={"turbohtml": turbohtml_names},
+        target=1.3,
         inputs=texts,
-        agree=lambda ours, theirs: nearly_equal(count_tags(ours), count_tags(theirs)),
+        agree=same_tags,
         tolerance=0.05,
     ),
     Race(

@@ -76,34 +76,37 @@ cdef class TokenIterator(ReportingDriver):
         return self
 
     def __next__(self):
-        cdef Token token = None
-        if self.is_finished and not self.is_broken:
+        cdef tl_token token
+        cdef Token copy = None
+        # `enter` and `leave` are called only when they have something to raise.
+        if self.is_busy or self.is_broken:
+            self.enter()
+        if self.is_finished:
             raise StopIteration
-        self.enter()
+        self.is_busy = True
         try:
-            token = self._read()
+            if self._read(&token):
+                copy = self._spare_token()
+                self.fill_token(copy, &token)
+                self.builder.process(self.builder, &token)
         except BaseException as error:
             self.fail(error)
-        self.leave()
-        if token is None:
+        if self.context.status != c.TL_OK:
+            self.leave()
+        self.is_busy = False
+        if token.kind == c.TL_TOKEN_END:
+            self.is_finished = True
             self.odd = self.even = None
             self.release()
             raise StopIteration
-        return token
-
-    cdef Token _read(self):
-        cdef tl_token token
-        cdef Token copy = None
-        while not c.tl_tokenizer_next(&self.tokenizer, &token):
-            if self.context.status != c.TL_OK:
-                return None
-            self.pull()
-        self.is_finished = token.kind == c.TL_TOKEN_END
-        if not self.is_finished:
-            copy = self._spare_token()
-            self.fill_token(copy, &token)
-        self.builder.process(self.builder, &token)
         return copy
+
+    cdef inline bint _read(self, tl_token *token) except -1:
+        while not c.tl_tokenizer_next(&self.tokenizer, token):
+            if self.context.status != c.TL_OK:
+                return False
+            self.pull()
+        return True
 
     cdef inline Token _spare_token(self):
         self.is_odd = not self.is_odd
