@@ -311,6 +311,8 @@ def test_a_tree_lets_go_of_its_input():
 def test_nodes_cannot_be_made_without_a_tree(kind):
     with pytest.raises(TypeError, match="create_element"):
         kind.__new__(kind)
+    with pytest.raises(TypeError, match="base type"):
+        type("Subclass", (kind,), {})
 
 
 def test_threads_share_a_document():

@@ -196,7 +196,7 @@ static inline tl_node_id tl_dom_next_piece(const tl_dom *dom, tl_node_id leaf, t
 
 #define TL_EACH_PIECE(piece, dom, leaf)                           \
     for (tl_node_id piece = tl_dom_first_piece(dom, leaf); piece; \
-         piece = tl_dom_next_piece(dom, leaf, piece))
+         (piece) = tl_dom_next_piece(dom, leaf, piece))
 
 /* Whether an element has the bytes of a tag, its own or another's. */
 static inline bool tl_dom_has_bytes(const tl_dom *dom, tl_node_id element) {

@@ -114,7 +114,8 @@ static inline size_t write_bare_tag(serializer *self, const tl_node *element, bo
         const tl_name_facts *name = &tl_known_names[element->name];
         if (tl_buffer_reserve(out, sizeof "</>" + sizeof name->text)) {
             uint8_t *to = out->data + out->length;
-            memcpy(to, "</", 2);
+            to[0] = '<';
+            to[1] = '/';
             memcpy(to + 1 + is_end, name->text, sizeof name->text);
             to[1 + is_end + name->length] = '>';
             out->length += 2u + is_end + name->length;

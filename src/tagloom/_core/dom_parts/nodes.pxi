@@ -1,5 +1,8 @@
 # The public classes. Each object names a node of a tree, and keeps that tree alive.
 
+from cpython.object cimport Py_TPFLAGS_BASETYPE, PyTypeObject
+
+
 cdef extern from "Python.h":
     int PyGC_Disable()
     int PyGC_Enable()
@@ -298,6 +301,11 @@ cdef class Container(Node):
     def set_content(self, *content, html=None):
         """Replaces its children with text, nodes or markup."""
         edit(self, AS_CONTENT, content, html)
+
+
+# The finalizer of a Python subclass would get to see an object that was refused its tree.
+(<PyTypeObject *>Node).tp_flags &= ~Py_TPFLAGS_BASETYPE
+(<PyTypeObject *>Container).tp_flags &= ~Py_TPFLAGS_BASETYPE
 
 
 @cython.final
