@@ -201,6 +201,15 @@ def test_a_reopened_element_has_its_attributes():
     ]
 
 
+@pytest.mark.parametrize(("grammar", "name"), [(None, "viewBox"), ("components", "viewbox")])
+def test_svg_attributes_get_capitals_unless_the_grammar_keeps_case(grammar, name):
+    recorder = Recorder(balanced=True, grammar=grammar)
+    recorder.parser.parse("<svg viewbox=0>")
+    svg = tagloom.parse("<svg viewbox=0>", grammar=grammar).select_one("svg")
+    assert next(t.attrs for t in recorder.tokens if t.name == "svg") == {name: "0"}
+    assert dict(svg.attrs) == {name: "0"}
+
+
 def test_balanced_events_nest_in_any_tag_soup():
     generator = random.Random(0)
     names = ["a", "b", "p", "div", "form", "table", "td", "select", "option", "svg", "template"]

@@ -203,7 +203,7 @@ cdef dict attributes_of(const tl_context *context, Codec codec, tl_bytes tag, tl
     try:
         while c.tl_attributes_next(&reader, &attribute):
             utf8 = c.tl_decoded_name(context, attribute.name, &scratch)
-            if space != c.TL_NAMESPACE_HTML:
+            if space != c.TL_NAMESPACE_HTML and not context.syntax.keep_case:
                 utf8 = c.tl_adjust_attribute_name(utf8, space)
             name = codec.name_string(utf8)
             utf8 = c.tl_decoded(&context.encoding, attribute.value, c.TL_DECODE_ATTRIBUTE, &scratch)
