@@ -118,6 +118,10 @@ def test_what_would_change_the_tree_is_left_and_reported(cli, page):
     assert result.stderr.startswith(b"<stdin>:1:")
 
 
+def test_no_end_tag_is_written_where_it_would_be_stray():
+    assert b"</x-a>" not in fix(b"<x-a><li><rt>", HTML)
+
+
 def test_a_templates_branches_are_not_fixed():
     jinja = {"grammar": tagloom.Grammar.load("jinja")}
     page = b"<main>{% if a %}<div id=a>{% else %}<div>{% endif %}</div><p><span>{{ a }}</p></main>"

@@ -116,6 +116,11 @@ def test_in_place_and_diff(cli, tmp_path):
     assert cli("fmt", "--in-place", stdin="<p>").returncode == 2
 
 
+@pytest.mark.parametrize("page", ["<math><mi><p>a", "<pre>a</body>\n", "<template><html></body>"])
+def test_what_stays_open_at_the_end_gets_nothing_twice(page):
+    assert_keeps_its_promises(page.encode(), mark=True)
+
+
 def test_deep_nesting_gives_linear_output():
     assert len(formatted("<div>" * 5000)) < 5000 * 300
 

@@ -36,7 +36,7 @@ class _Piece:
     # It ends with the contents of a verbatim element, which would take in what is added.
     is_sealed: bool = False
     # For the end tag of a block that holds no block: the index of its start tag.
-    hugs_like: int | None = None
+    start_tag: int | None = None
 
 
 def lay_out(page: bytes, document: Document, spacing: Spacing, indent: bytes) -> bytes:
@@ -50,27 +50,27 @@ def lay_out(page: bytes, document: Document, spacing: Spacing, indent: bytes) ->
     free_after = _beside_line_end(pieces)
     free_before = _beside_line_end(pieces[::-1])[::-1]
 
+    def line_break(lines: int, depth: int) -> bytes:
+        return line_end * lines + indent * min(depth, DEEPEST_INDENT) if lines else b""
+
     splices = []
     is_broken_after: list[bool] = []
     for index, (piece, following) in enumerate(itertools.pairwise(pieces)):
-        gap = page[piece.end : following.start]
-        lines = len(_LINE_END.findall(gap)) if gap else 0
+        start, end = piece.end, following.start
         is_free = free_after[index] or free_before[index + 1]
-        breaks = bool(lines or piece.break_after or following.break_before)
-        if following.hugs_like is not None and following.hugs_like != index and is_free:
-            breaks = is_broken_after[following.hugs_like]
-            new = line_end if breaks else b""
-        else:
-            new = line_end * (2 if lines > 1 and following is not pieces[-1] else 1)
-            new = new if breaks else gap
-        if (gap or is_free) and not (
-            piece.is_sealed or spacing.is_fixed(piece.end, following.start)
-        ):
-            new += indent * min(following.depth, DEEPEST_INDENT) if breaks else b""
-            splices.append(Splice(piece.end, following.start, new))
-        else:
-            breaks = False
-        is_broken_after.append(breaks)
+        may_change = (is_free or start < end) and not piece.is_sealed
+        if not may_change or spacing.is_fixed(start, end):
+            is_broken_after.append(False)
+            continue
+        lines = min(len(_LINE_END.findall(page, start, end)), 1 if following is pieces[-1] else 2)
+        if is_free and following.start_tag is not None and following.start_tag < index:
+            # A block of text ends as it starts: on a line of its own, or hugging the text.
+            lines = int(is_broken_after[following.start_tag])
+            splices.append(Splice(start, end, line_break(lines, following.depth)))
+        elif lines or piece.break_after or following.break_before:
+            lines = max(lines, 1)
+            splices.append(Splice(start, end, line_break(lines, following.depth)))
+        is_broken_after.append(lines > 0)
     return splice(page, splices)
 
 
@@ -129,7 +129,7 @@ def _pieces(page: bytes, document: Document, spacing: Spacing) -> list[_Piece]:
             if end_tag := node.end_tag:
                 piece = add_tag(end_tag.span, node)
                 piece.break_before = holds_blocks
-                piece.hugs_like = index if is_block and not holds_blocks else None
+                piece.start_tag = index if is_block and not holds_blocks else None
             if pieces:
                 pieces[-1].break_after |= stands_alone
     return pieces
