@@ -12,7 +12,12 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from fuzz import targets
 
-FLAGS = ("-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all")
+# Tracing comparisons costs most of the time, and the dictionary has the words that it would find.
+FLAGS = (
+    "-fsanitize=fuzzer,address,undefined",
+    "-fno-sanitize-recover=all",
+    "-fno-sanitize-coverage=trace-cmp",
+)
 LONGEST_ROUND = 120
 
 
