@@ -30,6 +30,18 @@ void tl_tokenizer_init(tl_tokenizer *t, tl_context *context) {
         t->longest_common_token = (size_t)smaller(context->limits.held_bytes, within_attributes);
 }
 
+bool tl_is_surely_within_limits(const tl_context *context, const tl_token *token) {
+    if (token->kind == TL_TOKEN_TEXT)
+        return token->raw.length <= TL_LONGEST_TEXT;
+    if (token->raw.length > context->limits.held_bytes)
+        return false;
+    /* Every attribute follows white space, a quote or a "/". */
+    uint64_t separators = 0;
+    for (size_t i = 0; i < token->raw.length; i++)
+        separators += token->raw.data[i] <= '/';
+    return separators <= context->limits.attributes;
+}
+
 void tl_tokenizer_free(tl_tokenizer *t) {
     tl_buffer_free(&t->held);
     tl_buffer_free(&t->end_tag_name);

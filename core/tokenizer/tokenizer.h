@@ -83,6 +83,9 @@ void tl_tokenizer_feed(tl_tokenizer *tokenizer, tl_bytes chunk, bool is_last);
  * offsets and positions. It copies the unread input, and so ends the last token's life. */
 void tl_tokenizer_insert(tl_tokenizer *tokenizer, tl_bytes markup);
 
+/* For a long token that the shortcut has read. If this cannot tell, the states read it again. */
+bool tl_is_surely_within_limits(const tl_context *context, const tl_token *token);
+
 /* tl_tokenizer_next without its shortcut. */
 bool tl_tokenizer_run_states(tl_tokenizer *tokenizer, tl_token *token);
 
@@ -123,7 +126,8 @@ static inline tl_bytes tl_tokenizer_bytes(const tl_tokenizer *tokenizer, uint64_
 static inline bool tl_tokenizer_next(tl_tokenizer *tokenizer, tl_token *token) {
     if (TL_LIKELY(tokenizer->takes_shortcut && tokenizer->context->status == TL_OK &&
                   tl_scan.read_common_token(tokenizer->start, tokenizer->end, token) &&
-                  token->raw.length <= tokenizer->longest_common_token)) {
+                  (token->raw.length <= tokenizer->longest_common_token ||
+                   tl_is_surely_within_limits(tokenizer->context, token)))) {
         token->offset = tokenizer->token_offset = tl_tokenizer_offset(tokenizer);
         tokenizer->start += token->raw.length;
         return true;

@@ -1,17 +1,13 @@
 #include "whatwg/stack.h"
 
 bool tl_stack_reserve(tl_stack *stack, size_t depth) {
-    size_t old_capacity = stack->capacity;
-    tl_open_id current = old_capacity ? tl_stack_id(stack, stack->current) : 0;
+    bool is_new = !stack->elements;
+    tl_open_id current = is_new ? 0 : tl_stack_id(stack, stack->current);
     if (!TL_RESERVE(stack->elements, stack->capacity, 1 + depth + TL_SPARE_ELEMENTS))
         return false;
     stack->current = &stack->elements[current];
-    if (!old_capacity)
-        stack->elements[old_capacity++] = (tl_open_element){0};
-    for (size_t id = stack->capacity - 1; id >= old_capacity; id--) {
-        stack->elements[id].above = stack->unused;
-        stack->unused = (tl_open_id)id;
-    }
+    if (is_new)
+        *stack->current = (tl_open_element){0};
     return true;
 }
 

@@ -43,7 +43,8 @@ enum { TL_SPARE_ELEMENTS = 8 };
 typedef struct tl_stack {
     tl_open_element *current, *elements;
     size_t capacity, depth;
-    tl_open_id unused; /* chained through `above` */
+    tl_open_id highest; /* none above it has been used, so its memory is untouched */
+    tl_open_id unused;  /* chained through `above` */
     tl_name_use *names;
     size_t name_capacity;
 } tl_stack;
@@ -95,8 +96,11 @@ static inline tl_nearest tl_nearest_with(tl_nearest below, const tl_open_element
 static inline tl_open_element *tl_stack_push(tl_stack *stack, tl_name name, tl_namespace space,
                                              uint32_t categories) {
     tl_open_id id = stack->unused;
+    if (TL_LIKELY(id))
+        stack->unused = stack->elements[id].above;
+    else
+        id = ++stack->highest;
     tl_open_element *below = stack->current, *e = &stack->elements[id];
-    stack->unused = e->above;
     stack->current = e;
     stack->depth++;
 
