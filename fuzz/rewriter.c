@@ -64,7 +64,7 @@ static void replay(replayer *self) {
     tl_journal *journal = &self->journal;
     for (const tl_event *event; (event = tl_journal_at(journal, journal->next));
          journal->next += tl_event_size(event)) {
-        if (event->flags & TL_EVENT_WAITS)
+        if (event->flags & (TL_EVENT_WAITS | TL_EVENT_AWAITS_TAG))
             return;
         write_until(self, event->start);
         write_until(self, event->end);

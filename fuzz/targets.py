@@ -23,6 +23,7 @@ RARITIES = [
     "".join(f"<x-{n}><b id={n}>" for n in range(40)) + "<p>x</b></x-3>y",
     "<select><button><selectedcontent></button><option><b>a&amp;<i>b</b>c<option selected>d",
     "<html a=1><body b=2>x<html C=3 a=4><body d='5'><table> a<tr>b</table>",
+    "<head><img><p id=a>x<body class=a>y",
     "<base href=/a/><a href=b>c<img alt=d srcset='e 1x, f 2x'></a><style>@import 'g'</style>",
 ]
 
