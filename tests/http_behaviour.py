@@ -234,11 +234,12 @@ class FilteringBehaviour:
         assert site.get(whole(PAGE)).body == FILTERED
 
     @each_coding
-    def test_a_damaged_body_never_looks_complete(self, site, coding, encode, decode):
+    def test_a_damaged_body_never_looks_complete(self, site, log, coding, encode, decode):
         body, headers = encode(PAGE * 9), {"Content-Encoding": coding}
         for damaged in (body[:-4], body[:12] + b"\xff" * 30, body + b"junk"):
             site.assert_fails(whole(damaged, headers))
             site.assert_fails(Reply(chunked(damaged, 20), headers))
+        assert "the compressed body is cut off" in log()
 
     @pytest.mark.parametrize("length", [None, "99", "999999"])
     def test_an_origin_that_dies_never_looks_complete(self, site, length):

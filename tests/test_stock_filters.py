@@ -29,6 +29,7 @@ CASES = [
         ("<template><script>x</script><i onclick=x></template>", "<template><i></template>"),
         ("<img src=a OnError=x alt='on'>", "<img src=a alt='on'>"),
         ("<a href=' Java&#9;Script:x' id=a>", "<a id=a>"),
+        ("<p id=a" + "".join(f" on{n}" for n in range(201)) + ">b", "<p>b"),
         ("<form action=javascript:x>", "<form>"),
         "<a href=/javascript:x title=javascript:x>",
     ),

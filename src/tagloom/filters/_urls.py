@@ -26,6 +26,7 @@ _LISTS = {
     "ping": _WORD,
     "archive": re.compile(r"([^,\t\n\f\r ]+)"),
 }
+_REFRESH = re.compile(rf"\A{REFRESH.pattern}", REFRESH.flags)
 _WHOLE = re.compile(r"\A(.*)", re.DOTALL)
 # Comments and other strings are matched so as to be passed over. So is a URL with escapes.
 _IN_CSS = re.compile(
@@ -57,7 +58,7 @@ def change_urls(name: str, value: str, change: Change) -> str:
     if name == "style":
         return _substitute(_IN_CSS, value, change, _ENDS_CSS_URL)
     if name == "content":
-        return _substitute(REFRESH, value, change, _ENDS_PART) if REFRESH.match(value) else value
+        return _substitute(_REFRESH, value, change, _ENDS_PART)
     if name in _LISTS:
         return _substitute(_LISTS[name], value, change, _ENDS_PART, BLANKS + ",")
     return _substitute(_WHOLE, value, change, None)

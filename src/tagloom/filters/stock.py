@@ -32,6 +32,8 @@ __all__ = [
 # The common sizes of display advertisements.
 _BANNER_SIZES = ("468x60", "450x40", "234x60", "728x90", "970x90", "320x50", "120x600", "160x600")
 _SCRIPT_URL = re.compile("[\t\n\r]*".join("javascript:"), re.IGNORECASE)
+# Each removal reads the whole tag. No sound tag has this many, so one that does loses all at once.
+_MOST_EVENTS = 200
 _INCIDENTAL = ("background", "cite", "longdesc", "ping", "style")
 _PIXELS = re.compile(r"\s*0*([0-9]{1,9})(?:px)?\s*", re.IGNORECASE)
 _NO_PLACE_FOR_LINKS = (
@@ -54,6 +56,9 @@ def drop_scripts(rewriter: Rewriter) -> None:
             for name, value in url_attributes(element)
             if any(map(_SCRIPT_URL.match, urls_in(name, value)))
         ]
+        if len(events) > _MOST_EVENTS:
+            element.attrs.clear()
+            return
         for name in events + urls:
             del element.attrs[name]
 

@@ -13,6 +13,14 @@ PIECE = 1 << 16
 _CUT_OFF = "the compressed body is cut off"
 
 
+class BodyError(Exception):
+    """A body is cut off or too long."""
+
+
+# What a body can cause, as opposed to a filter.
+BODY_ERRORS = (BodyError, zlib.error, *([brotli.error] if brotli else []))
+
+
 class Coding:
     """One body's decoder and encoder. This one is the identity."""
 
@@ -59,7 +67,7 @@ class _Zlib(Coding):
 
     def check_complete(self) -> None:
         if not self._decoder.eof:
-            raise EOFError(_CUT_OFF)
+            raise BodyError(_CUT_OFF)
 
     def encode(self, content: bytes) -> bytes:
         return self._encoder.compress(content)
@@ -105,7 +113,7 @@ class _Brotli(Coding):
 
     def check_complete(self) -> None:
         if not self._decoder.is_finished():
-            raise EOFError(_CUT_OFF)
+            raise BodyError(_CUT_OFF)
 
     def encode(self, content: bytes) -> bytes:
         return bytes(self._encoder.process(content))

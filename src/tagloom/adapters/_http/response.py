@@ -4,7 +4,8 @@ import logging
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from tagloom.adapters._http.codings import Coding
+from tagloom._limits import LimitError
+from tagloom.adapters._http.codings import BODY_ERRORS, BodyError, Coding
 from tagloom.filters import ChainSession
 
 Headers: TypeAlias = list[tuple[str, str]]
@@ -88,7 +89,8 @@ class FilteredResponse:
                 else:
                     yield piece
         except Exception as error:
-            logger.error("cannot filter %s: %s", self._url, error, exc_info=error)
+            is_filters_fault = not isinstance(error, (*BODY_ERRORS, LimitError))
+            logger.error("cannot filter %s: %s", self._url, error, exc_info=is_filters_fault)
             raise FilteringError(f"cannot filter {self._url}") from None
         if not is_last:
             self._session = session
@@ -110,7 +112,7 @@ class FilteredResponse:
     def _finish(self, session: ChainSession) -> Iterator[bytes]:
         # The client no longer has the origin's length, so it is checked here.
         if self._length not in (None, self._received):
-            raise EOFError(f"the body has {self._received} bytes, but declares {self._length}")
+            raise BodyError(f"the body has {self._received} bytes, but declares {self._length}")
         if self._received:
             self._coding.check_complete()
             yield self._coding.encode(session.close()) + self._coding.finish()
@@ -118,4 +120,4 @@ class FilteredResponse:
     def _hold(self, piece: bytes) -> None:
         self._held += piece
         if len(self._held) > LONGEST_HELD_BODY:
-            raise OverflowError(f"it must be sent whole, but has over {LONGEST_HELD_BODY:,} bytes")
+            raise BodyError(f"it must be sent whole, but has over {LONGEST_HELD_BODY:,} bytes")
