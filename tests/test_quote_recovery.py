@@ -2,7 +2,7 @@ import pytest
 
 import tagloom
 from support import chunked, chunkings, each_case, pages
-from tagloom.adapters import HTMLParser
+from tagloom.adapters import HTMLParser, Selector, to_etree, to_lxml
 from tagloom.filters import Chain
 
 BROKEN = '<!DOCTYPE html><title>t</title>\n<p><a href="one.html>One</a> <a href="two.html">Two</a>'
@@ -99,6 +99,9 @@ ENTRY_POINTS = {
     "rewriter": by_rewriter,
     "filter": by_filter,
     "links": by_links,
+    "etree": lambda **recovery: [a.get("href") for a in to_etree(BROKEN, **recovery).iter("a")],
+    "lxml": lambda **recovery: to_lxml(BROKEN, **recovery).xpath("//a/@href"),
+    "parsel": lambda **recovery: Selector(BROKEN, **recovery).css("a::attr(href)").getall(),
 }
 
 

@@ -160,6 +160,26 @@ def test_set_colours_and_fonts_win_in_a_browser(tab):
     ]
 
 
+def test_a_long_run_of_terms():
+    """If each link cost a pass over the run, this would take many minutes."""
+    page = "warp &nbsp;\r\n" * 10_000
+    expected = page.replace("warp", '<a href="/w">warp</a>')
+    assert filtered(page, "link_terms", terms={"warp": "/w"}) == expected
+
+
+@pytest.mark.parametrize(
+    "start, unit, end",
+    [
+        ("<style>", "url(http://a)\r\n", ""),
+        ("<img srcset='", "http://a 1x,", "'>"),
+        ("<meta http-equiv=refresh content=\"0;url='http://a'", "1" * 9, '">'),
+    ],
+)
+def test_a_long_run_of_urls(start, unit, end):
+    page = start + unit * 10_000 + end
+    assert filtered(page, "rewrite_urls", **HTTPS) == page.replace("http:", "https:")
+
+
 @each_page("legacy")
 def test_real_pages_lose_only_what_they_should(page):
     def links(source):

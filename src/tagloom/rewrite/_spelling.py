@@ -8,10 +8,10 @@ _LINE_END = re.compile(rb"\r\n?|\n")
 _REFERENCE = re.compile(rb"&#?\w+;")
 
 
-def respell(
-    text: str, source: bytes, decode: Callable[[bytes], str], encode: Callable[[str], bytes]
-) -> list[bytes]:
-    """Encode text in pieces, with the source's own bytes for the lines that it shares with it.
+def speller_for(
+    source: bytes, decode: Callable[[bytes], str], encode: Callable[[str], bytes]
+) -> Callable[[str], list[bytes]]:
+    """A function that encodes text in pieces, with the source's bytes for the lines it shares.
 
     Other lines get the source's line end, and its references for characters beyond ASCII.
     """
@@ -23,10 +23,10 @@ def respell(
     spellings["\n"] = line_end[0] if line_end else b"\n"
     spelled = re.compile(f"([{re.escape(''.join(spellings))}])")
 
-    pieces = []
-    for line in _LINE.findall(text):
-        if line in lines:
-            pieces.append(lines[line])
-        else:
-            pieces.append(b"".join(spellings.get(p) or encode(p) for p in spelled.split(line)))
-    return pieces
+    def respell(text: str) -> list[bytes]:
+        return [
+            lines.get(line) or b"".join(spellings.get(p) or encode(p) for p in spelled.split(line))
+            for line in _LINE.findall(text)
+        ]
+
+    return respell

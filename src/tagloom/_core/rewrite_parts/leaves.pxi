@@ -28,7 +28,7 @@ cdef int edit_leaf(Editor editor, const tl_event *event, bint escapes_text) exce
     if is_text and not escapes_text and not is_in_cdata(editor, event):
         editor.writer.model = leaf
     write_leaf(editor, event, leaf, is_kept)
-    editor.writer.model = None
+    editor.writer.model = editor.writer.respell = None
     return 0
 
 

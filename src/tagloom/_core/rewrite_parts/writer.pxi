@@ -7,7 +7,7 @@
 
 cimport cython
 
-from tagloom.rewrite._spelling import respell
+from tagloom.rewrite._spelling import speller_for
 
 # How many start tags of formatting elements are remembered to differ from the source's.
 cdef enum:
@@ -40,6 +40,7 @@ cdef class Writer:
     cdef Output output
     cdef Setting setting
     cdef Leaf model  # text whose spelling the insertions beside it follow
+    cdef object respell  # made from the model when it is first needed
     cdef ImpliedEnd *implied
     cdef size_t implied_count, implied_capacity
     cdef list other_names  # of the implied ends whose names are not known ones
@@ -188,7 +189,9 @@ cdef class Writer:
             return self.write(encode_markup(insertion.content, self.setting.codec))
         if self.model is None:
             return self.write(self.encode(insertion.content))
-        for piece in respell(insertion.content, self.model.content, self.decode, self.encode):
+        if self.respell is None:
+            self.respell = speller_for(self.model.content, self.decode, self.encode)
+        for piece in self.respell(insertion.content):
             self.write(piece)
         return 0
 
