@@ -78,6 +78,7 @@ static tl_attribute last_attribute(const tl_context *context, tl_bytes tag,
 
 void tl_tag_set_attribute(const tl_context *context, tl_bytes tag, const tl_attribute *existing,
                           tl_bytes name, tl_bytes value, tl_buffer *out) {
+    tl_buffer_reserve(out, tag.length + name.length + value.length + sizeof " =\"\"");
     if (existing) {
         change_value(context, tag, existing, value, out);
         return;

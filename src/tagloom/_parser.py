@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-import tagloom
-from tagloom._core.events import ChunkCollector, EventDriver, TokenIterator
+from tagloom._core.dom import TreeBuilder
+from tagloom._core.events import EventDriver, TokenIterator
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from os import PathLike
 
-    from tagloom import Document, Grammar, Limits, Token, TreeHandler
+    from tagloom import Grammar, Limits, Token, TreeHandler
     from tagloom._sources import Chunk, Source
 
 ContentModel: TypeAlias = Literal["data", "rcdata", "rawtext", "script", "plaintext", "cdata"]
@@ -73,7 +73,7 @@ class Parser:
         last_start_tag: str | None = None,
     ) -> None:
         options = (encoding, grammar, scripting, recover_quotes, limits)
-        self._driver: EventDriver | ChunkCollector
+        self._driver: EventDriver | TreeBuilder
         if tree is not None:
             from tagloom._core.handler import TreeDriver
 
@@ -91,19 +91,7 @@ class Parser:
         elif balanced or content_model != "data" or last_start_tag is not None:
             raise ValueError("balanced, content_model and last_start_tag need an events handler")
         else:
-
-            def parse(source: Source) -> Document:
-                return tagloom.parse(
-                    source,
-                    encoding=encoding,
-                    grammar=grammar,
-                    scripting=scripting,
-                    recover_quotes=recover_quotes,
-                    limits=limits,
-                    strict=strict,
-                )
-
-            self._driver = ChunkCollector(parse, options)
+            self._driver = TreeBuilder(options, strict)
 
     def feed(self, chunk: Chunk) -> None:
         """Adds a str or bytes to the input, and delivers the events that it completes."""

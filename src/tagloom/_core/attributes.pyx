@@ -43,12 +43,13 @@ cdef bytes taken(tl_buffer *buffer):
 
 
 cdef bytes new_attribute_name(const tl_context *context, Codec codec, str name):
-    if not tl_is_attribute_name(context, view_of(utf8_of(name))):
+    cdef bytes utf8 = utf8_of(name)
+    if not tl_is_attribute_name(context, view_of(utf8)):
         raise ValueError(
             f"{name!r} is not a valid attribute name: it must not be empty or hold white space, "
             "control characters, quotes, <, >, / or ="
         )
-    return codec.to_core(name, False)
+    return utf8 if PyUnicode_IS_COMPACT_ASCII(name) else codec.to_core(name, False)
 
 
 cdef bytes new_value(const Tag *tag, Codec codec, str value):

@@ -14,6 +14,10 @@ from libc.string cimport memcmp, memset
 from tagloom._core cimport c
 
 
+cdef extern from "Python.h":
+    bint PyUnicode_IS_COMPACT_ASCII(object text)
+
+
 cdef extern from "utf8/utf8.h":
     size_t tl_utf8_from_ucs2(const uint16_t *code_points, size_t count, uint8_t *out)
 
@@ -38,6 +42,8 @@ cdef list recent_names = [""] * (1 << NAME_SLOT_BITS)
 cdef bytes utf8_of(str text):
     cdef size_t length = len(text)
     cdef uint8_t *utf8
+    if PyUnicode_IS_COMPACT_ASCII(text):
+        return copy_of(tl_bytes(<const uint8_t *>PyUnicode_DATA(text), length))
     if PyUnicode_KIND(text) != PyUnicode_2BYTE_KIND:
         return text.encode("utf-8", "surrogatepass")
     utf8 = <uint8_t *>c.tl_reallocate(NULL, 3 * length)
