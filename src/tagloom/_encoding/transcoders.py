@@ -189,6 +189,25 @@ class _Iso2022Jp(Transcoder):
                 self._emit(REPLACEMENT, len(match[0]))
 
 
+class Joiner:
+    """Joins pieces of output that are in the source's encoding again.
+
+    In ISO-2022-JP, an edit can bring two shifts together, which is an error. So a shift that ends
+    a piece waits for the next piece, and is dropped if that starts with one.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._shifts = _SHIFTS if name == "iso-2022-jp" else {}
+        self.rest = b""  # to be written after the last piece
+
+    def add(self, piece: bytes) -> bytes:
+        """The output that a further piece makes ready."""
+        if piece[:3] not in self._shifts:
+            piece = self.rest + piece
+        self.rest = piece[-3:] if piece[-3:] in self._shifts else b""
+        return piece.removesuffix(self.rest)
+
+
 def transcoder_for(name: str, offset: int) -> Transcoder:
     if name == "iso-2022-jp":
         return _Iso2022Jp(offset)

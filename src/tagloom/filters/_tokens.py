@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from tagloom._core.filters import EditableToken, TokenReader
 from tagloom._core.source import Token
+from tagloom._encoding.transcoders import Joiner
 from tagloom._vocabulary import RAW_TEXT
 
 
@@ -30,7 +31,6 @@ TokenFilter: TypeAlias = Callable[[Tokens], Iterable[Token | str]]
 _OPEN_END = re.compile(rb"(?:<|&[#\w]*)\Z")
 _COMPLETION = re.compile(rb"[\w/!?#;]")
 _LONGEST_JOINT = 40  # no reference and no raw-text element's end tag is longer
-_SHIFT_TO_ASCII = b"\x1b(B"
 
 
 def filter_tokens(
@@ -50,19 +50,18 @@ def filter_tokens(
             raise TypeError(f"the filter {name} must yield tokens, but returned {results!r}")
         tokens = _watched(map(_Fitter(reader).fit, results), failures)
 
-    shift = b""
+    joiner = None
     for token in tokens:
         piece = token.raw
-        if isinstance(piece, bytes) and piece and reader.codec.name == "iso-2022-jp":
-            # Two shifts in a row are an error, and an edit can bring them together.
-            body = piece.removesuffix(_SHIFT_TO_ASCII)
-            piece, shift = (b"" if piece[0] == 0x1B else shift) + body, piece[len(body) :]
+        if isinstance(piece, bytes) and reader.codec.is_transcoded:
+            joiner = joiner or Joiner(reader.codec.name)
+            piece = joiner.add(piece)
         yield piece
     if failures:
         # A filter has caught it, and must not pass off what it got so far as the whole page.
         raise failures[0]
-    if shift:
-        yield shift
+    if joiner:
+        yield joiner.rest
 
 
 def _watched(tokens: Iterable[EditableToken], failures: list[Exception]) -> Iterator[EditableToken]:

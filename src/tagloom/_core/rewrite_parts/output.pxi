@@ -53,6 +53,7 @@ cdef class Output:
     cdef Ending ending
     cdef uint8_t last_byte
     cdef uint64_t marked_at
+    cdef object joiner  # once something has been transcoded
 
     def __dealloc__(self):
         Py_CLEAR(self.buffer)
@@ -96,8 +97,12 @@ cdef class Output:
         self.ending, self.marked_at = ending, self.done
         return 0
 
-    cdef object take(self):
+    cdef object take(self, bint is_last):
+        cdef bytes rest
         self.flush()
+        if is_last and self.joiner is not None:
+            rest, self.joiner = self.joiner.rest, None
+            self.append(view_of(rest))
         cdef size_t size = self.size
         self.size = 0
         if self.input.is_text:
@@ -140,8 +145,16 @@ cdef class Output:
     cdef int add(self, tl_bytes data, bytes transcoded) except -1:
         self.ending = ending_after(self.ending, data)
         self.last_byte = data.data[data.length - 1]
-        if transcoded is not None:
-            data = view_of(transcoded)
+        if transcoded is None:
+            return self.append(data)
+        if self.joiner is None:
+            from tagloom._encoding.transcoders import Joiner
+
+            self.joiner = Joiner(self.input.codec.name)
+        transcoded = self.joiner.add(transcoded)
+        return self.append(view_of(transcoded))
+
+    cdef inline int append(self, tl_bytes data) except -1:
         if data.length > self.capacity - self.size:
             self.resize(max(self.size + data.length, self.expected_size) + self.size // 2)
         if data.length:

@@ -37,7 +37,7 @@ cdef class Run(Driver):
             PyErr_CheckSignals()
         self.needs_input = not has_more
         self.is_finished = self.journal.has_ended
-        self.result = output.take()
+        self.result = output.take(self.is_finished)
         self.tokenizer.keep_from = output.done
         return 0
 
