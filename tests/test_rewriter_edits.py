@@ -279,3 +279,39 @@ def test_a_grammar_decides_the_structure_and_text_stays_text():
     rewriter.remove("i")
     expected = "<ul>{% for a in b %}<li {{ c }}>{{ a > 1 }}&#123;{</li>{% endfor %}</ul>{&#123;"
     assert rewritten(rewriter, source) == expected
+
+
+@pytest.mark.parametrize("shift_back", [b"\x1b(B", b"\x1b(J"])
+@pytest.mark.parametrize(
+    ("edit", "text"),
+    [(call("remove"), "日本"), (call("replace", "語"), "日語本"), (call("after", "a"), "日a本")],
+)
+def test_edits_leave_no_two_shifts_side_by_side(shift_back, edit, text):
+    page = "日<br>本".encode("iso-2022-jp").replace(b"\x1b(B", shift_back)
+    document = tagloom.parse(page, encoding="iso-2022-jp")
+    edit(document.select_one("br"))
+    for output in (edited(page, "br", edit, encoding="iso-2022-jp"), document.to_source()):
+        assert tagloom.parse(output, encoding="iso-2022-jp").text == text
+        assert output.endswith(shift_back)
+
+
+def test_a_late_tag_has_only_attributes_to_edit():
+    rewriter = tagloom.Rewriter()
+    rewriter.remove("i")
+    rewriter.on_late_tag(lambda late: late.attrs.update(was=late.tag))
+    page = "<body><p>a<HTML><i><body></i></body><body>"
+    assert rewritten(rewriter, page) == '<body><p>a<HTML was="html"></body><body was="body">'
+    rewriter.on_late_tag(call("append", "b"))
+    with pytest.raises(ValueError, match="late <html> tag"):
+        rewriter.rewrite(page)
+
+
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [
+        ("<table><td x>a</table>", "<table></table>"),
+        ("<div><form x></div><form>", "<div></div><form>"),
+    ],
+)
+def test_removal_does_not_make_up_for_virtual_or_ignored_tags(source, output):
+    assert edited(source, "[x]", call("remove")) == output

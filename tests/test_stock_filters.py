@@ -31,6 +31,8 @@ CASES = [
         ("<a href=' Java&#9;Script:x' id=a>", "<a id=a>"),
         ("<p id=a" + "".join(f" on{n}" for n in range(201)) + ">b", "<p>b"),
         ("<form action=javascript:x>", "<form>"),
+        ("<body onload=a>b<BODY onload=c id=d><html onclick=e>", "<body>b<BODY id=d><html>"),
+        ("<head><img></head><body onload=a><body onload=b>", "<head><img></head><body><body>"),
         "<a href=/javascript:x title=javascript:x>",
     ),
     *cases("drop_elements", {"selector": ".ad"}, ("<ul><li class=ad>a<li>b", "<ul><li>b")),
@@ -41,6 +43,7 @@ CASES = [
         ("<img src=../ads/1.png><img src=ads/1.png>", "<img src=ads/1.png>"),
         ("<img srcset='a.png 1x, /ads/b.png 2x'>x", "x"),
         ("<body background=/ads/x.png>text", "<body>text"),
+        ("text<body background=/ads/x.png>", "text<body>"),
         ("<p style='background:url(/ads/x)'>text", "<p>text"),
     ),
     *cases(
@@ -192,3 +195,11 @@ def test_real_pages_lose_only_what_they_should(page):
     assert not tagloom.parse(filtered(page, "drop_scripts")).select("script, [onclick]")
     assert text(filtered(page, "link_terms", terms={"de": "/", "a": "/", "1": "/"})) == text(page)
     assert text(filtered(page, "strip_fonts")) == text(page)
+
+
+@pytest.mark.parametrize("start", ["a", "<head><img></head>"])
+def test_a_late_body_tag_is_filtered_once(start):
+    page = f"{start}<body background=x text=red style='color:red'>"
+    assert filtered(page, "strip_colours") == f"{start}<body>"
+    doubled = filtered(page, "rewrite_urls", pattern="x", replacement="xx")
+    assert doubled == page.replace("=x", "=xx")

@@ -319,6 +319,8 @@ static tl_event *add_token(tl_journal *journal, tl_event_kind kind, const tl_tok
     if (event) {
         bool is_last_part = end_of(token) == end_of(journal->token);
         event->token_kind = token->kind;
+        if (token->kind == TL_TOKEN_START_TAG && token->name < TL_KNOWN_NAMES)
+            event->name = token->name;
         event->flags |= is_last_part && is_unfinished(token) ? TL_EVENT_UNFINISHED : 0;
     }
     return event;

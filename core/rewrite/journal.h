@@ -16,7 +16,7 @@ typedef enum tl_event_kind {
     TL_EVENT_END_TAG_READ,
     TL_EVENT_LATE_TAG, /* the start tag of a body that has started already */
     TL_EVENT_LEAF,
-    TL_EVENT_STRAY,       /* a token that made no node */
+    TL_EVENT_STRAY,       /* a token that made no node; only a start tag has a name */
     TL_EVENT_SKIPPED,     /* all the tokens that went unrecorded, up to its end */
     TL_EVENT_IMPLIED_END, /* the virtual end of an element that went unrecorded */
     TL_EVENT_END,

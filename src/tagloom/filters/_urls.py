@@ -97,6 +97,7 @@ def _substitute(
 def on_each_url(rewriter: Rewriter, change: Callable[[str, Element | Text], str]) -> None:
     """Has every URL in attributes and style elements replaced by `change(url, node)`."""
 
+    @rewriter.on_late_tag
     @rewriter.on(HOLDERS, templates=True)
     def in_attributes(element: Element) -> None:
         for name, value in url_attributes(element):

@@ -48,6 +48,7 @@ def drop_scripts(rewriter: Rewriter) -> None:
     """
     rewriter.remove("script", templates=True)
 
+    @rewriter.on_late_tag
     @rewriter.on("*", templates=True)
     def disarm(element: Element) -> None:
         events = [name for name in element.attrs if name.lower().startswith("on")]
@@ -76,6 +77,7 @@ def drop_urls(rewriter: Rewriter, pattern: str) -> None:
     search = regex_for("pattern", pattern).search
     resolver = Resolver(rewriter)
 
+    @rewriter.on_late_tag
     @rewriter.on(HOLDERS, templates=True)
     def drop(element: Element) -> None:
         for name, value in url_attributes(element):
@@ -237,8 +239,12 @@ def _strip_attributes(rewriter: Rewriter, selector: str, names: str) -> None:
         for name in names.split():
             element.attrs.pop(name, None)
 
+    if selector in ("*", "body"):
+        rewriter.on_late_tag(strip)
+
 
 def _strip_properties(rewriter: Rewriter, pattern: str) -> None:
+    @rewriter.on_late_tag
     @rewriter.on("[style]", templates=True)
     def strip(element: Element) -> None:
         style = element.attrs.get("style", "")

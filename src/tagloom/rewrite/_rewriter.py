@@ -144,6 +144,12 @@ class Rewriter:
         """Call a handler for each comment, or each one within an element that matches."""
         return self._on_leaves(Target.COMMENTS, selector, handler, None, templates)
 
+    def on_late_tag(self, handler: _OnElement) -> _OnElement:
+        """Call a handler for each `<html>` or `<body>` tag that comes after its element has been
+        handled. A browser adds its attributes to that element; they are all that can be edited."""
+        self._register(Target.LATE_TAGS, None, handler, False, True)
+        return handler
+
     def on_end(self, handler: _OnEnd) -> _OnEnd:
         """Call a handler at the end of each document."""
         _check_handler(handler)

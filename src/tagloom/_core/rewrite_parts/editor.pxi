@@ -74,7 +74,7 @@ cdef class Editor:
             elif event.kind == TL_EVENT_LATE_TAG:
                 self.write_late_tag(event)
             elif event.kind == TL_EVENT_STRAY:
-                self.pass_token(event, self.frames[self.current].hides_content)
+                self.stray(event)
             elif event.kind == TL_EVENT_SKIPPED:
                 self.writer.settle(event)
             elif event.kind == TL_EVENT_IMPLIED_END:
@@ -483,6 +483,24 @@ cdef class Editor:
             self.conclude()
         # The tail ends nothing for a parser, so it leaves the implied ends as they are.
         return self.output.keep(event.end) if self.is_in_tail else self.writer.keep(event)
+
+    cdef int stray(self, const tl_event *event) except -1:
+        cdef bint is_hidden = self.frames[self.current].hides_content
+        if is_hidden or event.name not in (TL_HTML, TL_BODY) or not self.plan.for_late_tags:
+            return self.pass_token(event, is_hidden)
+        cdef Element element = Element.__new__(Element)
+        element.setting = self.writer.setting
+        element.source_tag = copy_of(self.output.bytes_of(event))
+        element.name = element.source_name = "html" if event.name == TL_HTML else "body"
+        element.held_attributes().is_live = True
+        try:
+            for rule in self.plan.for_late_tags:
+                (<Rule>rule).handler(element)
+        finally:
+            element.expire()
+        if element.has_new_tag():
+            return self.writer.substitute(event, element.present_tag())
+        return self.pass_token(event, False)
 
     cdef int pass_ignored_text(self, uint64_t end) except -1:
         if self.frames[self.current].hides_content or self.output.done == self.dropped_newline:

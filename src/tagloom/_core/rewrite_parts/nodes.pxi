@@ -314,6 +314,11 @@ cdef class Element(Node):
     def __repr__(self):
         return f"<Element {self.name}>"
 
+    cdef int check_live(self) except -1:
+        if not self.is_live and self.attributes is not None and self.attributes.is_live:
+            raise ValueError(f"a late <{self.name}> tag makes no element; edit only its attrs")
+        return Node.check_live(self)
+
     cdef Insertion within(self, text, html):
         cdef Insertion insertion = self.beside(text, html)
         kind = self.setting.content_of(self.name, self.space)

@@ -8,6 +8,7 @@ cpdef enum Target:
     ELEMENTS
     TEXTS
     COMMENTS
+    LATE_TAGS
 
 
 @cython.final
@@ -31,7 +32,7 @@ cdef class Plan:
     cdef Program program
     cdef tuple selected  # the rule for each of the program's selectors
     cdef bytes wants_whole  # the same, as the journal takes it
-    cdef list for_texts, for_comments
+    cdef list for_texts, for_comments, for_late_tags
     cdef tuple at_end
     cdef bint has_leaf_rules, has_scopes
 
@@ -42,6 +43,7 @@ cdef class Plan:
         self.wants_whole = bytes([rule.wants_whole for rule in self.selected])
         self.for_texts = [rule for rule in rules if rule.target == TEXTS]
         self.for_comments = [rule for rule in rules if rule.target == COMMENTS]
+        self.for_late_tags = [rule for rule in rules if rule.target == LATE_TAGS]
         self.at_end = at_end
         self.has_leaf_rules = bool(self.for_texts or self.for_comments)
         self.has_scopes = any([rule.target != ELEMENTS for rule in self.selected])
