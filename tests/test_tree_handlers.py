@@ -107,7 +107,7 @@ def outlines(parent):
 
 def outline(node):
     if node.kind == "element":
-        return node.tag, [value for _, value in node.attrs.items()], outlines(node)
+        return node.tag, dict(node.attrs), outlines(node)
     return node.kind, node.kind in ("doctype", "cruft") or node.text
 
 

@@ -194,8 +194,6 @@ cdef class TreeDriver(EventDriver):
         return handle
 
     cdef dict attributes(self, const tl_token *tag, c.tl_namespace space):
-        if self.context.syntax.keep_case:
-            space = c.TL_NAMESPACE_HTML  # which restores no capitals
         return {} if tag == NULL else attributes_of(&self.context, self.input.codec, tag.raw, space)
 
     cdef int close_element(self, tl_handle handle, bint has_end_tag) except -1:
