@@ -5,10 +5,9 @@ import json
 import os
 import re
 
+import tagloom
 from html5lib_suite import dump
 from soup import soup
-
-import tagloom
 from tagloom._vocabulary import SVG_MIXED_CASE_ELEMENTS
 
 BATCH = 2000

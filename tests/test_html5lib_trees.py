@@ -1,10 +1,10 @@
 """The tree cases through the public interface. test_core_html5lib.py runs them on every path."""
 
 import pytest
-from html5lib_suite import dump, tree_cases
-from support import chunked, each_case
 
 import tagloom
+from html5lib_suite import dump, tree_cases
+from support import chunked, each_case
 
 # These have no doctype, which is an error in every other case, yet their lists are empty.
 ERRORS_NOT_LISTED = {f"webkit02.dat {number}" for number in range(45, 50)}
