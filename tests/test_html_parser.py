@@ -63,7 +63,16 @@ def test_the_same_callbacks_on_the_pages(convert_charrefs, step):
 
 def test_text_arrives_without_close():
     assert events(HTMLParser, ["<b>x</b> tail &lt;"], close=False)[-1][2] == " tail <"
-    assert events(HTMLParser, ["a &am"], close=False)[-1][2] == "a "
+
+
+@pytest.mark.parametrize("base", [HTMLParser, html.parser.HTMLParser])
+def test_text_is_not_cut_before_what_may_be_a_reference(base):
+    parser, pieces = base(), []
+    parser.handle_data = pieces.append
+    parser.feed("<b>x</b> AT&T")
+    assert pieces == ["x"]
+    parser.close()
+    assert pieces == ["x", " AT&T"]
 
 
 @pytest.mark.parametrize(

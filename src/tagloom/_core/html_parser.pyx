@@ -23,15 +23,15 @@ cdef inline bint is_plain(tl_bytes raw, unsigned decoding) noexcept:
     return c.tl_scan.find_any(raw.data, end, special) == end
 
 
-cdef tl_bytes without_open_reference(tl_bytes text) noexcept:
+cdef bint ends_in_open_reference(tl_bytes text) noexcept:
     cdef size_t end = text.length
     while end and text.length - end < LONGEST_REFERENCE:
         end -= 1
         if text.data[end] == ord("&"):
-            return tl_bytes(text.data, end)
+            return True
         if not (c.tl_is_alphanumeric(text.data[end]) or text.data[end] in b"#-."):
             break
-    return text
+    return False
 
 
 @cython.final
@@ -98,7 +98,9 @@ cdef class CallbackDriver(Driver):
         cdef tl_token text = c.tl_tokenizer_unfinished_text(&self.tokenizer)
         if self.is_finished or not text.decoding & c.TL_DECODE_REFERENCES:
             return 0
-        return self._handle_text(without_open_reference(text.raw), text.offset, text.decoding)
+        if ends_in_open_reference(text.raw):
+            return 0  # All of it waits, as in html.parser, so that "AT&T" comes in one piece.
+        return self._handle_text(text.raw, text.offset, text.decoding)
 
     cdef int _handle(self, const tl_token *token) except -1:
         if token.kind == c.TL_TOKEN_TEXT and token.decoding != c.TL_DECODE_CDATA:
