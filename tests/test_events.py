@@ -151,6 +151,13 @@ def test_close_ends_once_and_refuses_more():
         recorder.parser.insert("b")
 
 
+def test_a_parser_that_was_closed_unfed_says_that_it_is_closed():
+    parser = Recorder().parser
+    parser.close()
+    with pytest.raises(RuntimeError, match="closed"):
+        parser.feed("a")
+
+
 def test_a_wrong_chunk_loses_nothing():
     recorder = Recorder()
     recorder.parser.feed("<a ")

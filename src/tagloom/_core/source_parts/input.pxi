@@ -69,7 +69,8 @@ cdef class Input:
     cdef int check(self, chunk) except -1:
         if not is_chunk(chunk):
             raise TypeError(f"a chunk must be a str or bytes, not {type(chunk).__name__}")
-        if self.stage != UNTOUCHED and isinstance(chunk, str) != self.is_text:
+        cdef bint has_type = self.stage != UNTOUCHED and not self.has_ended
+        if has_type and isinstance(chunk, str) != self.is_text:
             raise TypeError(
                 f"a {type(chunk).__name__} chunk follows {'str' if self.is_text else 'bytes'} "
                 "chunks; give all of one document as str, or all as bytes"
