@@ -79,6 +79,31 @@ def test_a_failing_filter_spoils_no_file_and_stops_no_other(cli, site):
     }
 
 
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ("int('k')", b"ValueError: invalid literal"),
+        ("token.attrs['a b'] = ''", b"ValueError: 'a b' is not a valid attribute name"),
+        ("os.environ['NO SUCH NAME']", b"KeyError"),
+    ],
+)
+def test_a_filters_fault_is_traced_to_the_users_line(cli, site, statement, cause):
+    result = cli("edit", "site/a.html", "--rules", rules_that_run(site, statement), "--diff")
+    assert b"own.py:4: " + cause in result.stderr
+
+
+def test_a_damaged_page_is_not_blamed_on_a_filter(cli, site):
+    (site / "c.html.gz").write_bytes(gzip.compress(PAGE)[:-9])
+    result = cli("edit", "site/c.html.gz", "--rules", rules_that_run(site, "pass"))
+    assert (result.returncode, b"filter" in result.stderr) == (1, False)
+
+
+def test_an_argument_that_the_locale_cannot_decode_is_refused(cli, site):
+    result = cli("edit", "site", "--set", "img", "alt=caf\udce9", "--in-place")
+    assert (result.returncode, b"locale" in result.stderr) == (2, True)
+    assert (site / "a.html").read_bytes() == PAGE
+
+
 def test_a_kill_spoils_no_file(site):
     rules = rules_that_run(site, "os.kill(os.getpid(), signal.SIGKILL)")
     assert run_cli("edit", "site", "--rules", rules, "--in-place").returncode == -signal.SIGKILL

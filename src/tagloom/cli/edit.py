@@ -10,7 +10,9 @@ examples:
 """
 
 import argparse
+import itertools
 import os
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -22,6 +24,8 @@ from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
 from tagloom.cli._rules import add_rule_options, chain_of
 from tagloom.filters import stock
 from tagloom.rewrite import Rewriter
+
+_NOT_THE_USERS = {"tagloom", *sys.stdlib_module_names}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -82,6 +86,12 @@ def run(args: argparse.Namespace) -> int:
 def _own_edits(args: argparse.Namespace) -> list[Rewriter]:
     if not (args.remove or args.set):
         return []
+    for argument in itertools.chain(args.remove, *args.set):
+        if re.search("[\ud800-\udfff]", argument):  # how Python passes on undecodable bytes
+            raise UsageError(
+                f"{os.fsencode(argument)!r} is not text in the locale's encoding, "
+                f"{sys.getfilesystemencoding()}; set LC_ALL to match, or use a rule file"
+            )
     rewriter = Rewriter()
     try:
         for selector in args.remove:
@@ -103,9 +113,13 @@ def _filter_faults_as_errors() -> Iterator[None]:
     """A user's filter may raise anything. That fails one page, and says where it was raised."""
     try:
         yield
-    except INPUT_ERRORS:
-        raise
     except Exception as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
+        places = [
+            f" at {frame.f_code.co_filename}:{line}"
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if frame.f_globals.get("__name__", "").partition(".")[0] not in _NOT_THE_USERS
+        ]
+        if isinstance(error, BrokenPipeError) or (isinstance(error, INPUT_ERRORS) and not places):
+            raise
         cause = f"{type(error).__name__}: {error}"
-        raise ValueError(f"a filter failed at {frame.filename}:{frame.lineno}: {cause}") from None
+        raise ValueError(f"a filter failed{''.join(places[-1:])}: {cause}") from None
