@@ -315,3 +315,11 @@ def test_a_late_tag_has_only_attributes_to_edit():
 )
 def test_removal_does_not_make_up_for_virtual_or_ignored_tags(source, output):
     assert edited(source, "[x]", call("remove")) == output
+
+
+def test_an_elements_text_is_set_as_in_the_tree():
+    def edit(element):
+        element.text = "<"
+        element.text += "!"
+
+    assert edited("<p><b>a</b><p>", "p", edit) == "<p>&lt;!<p>&lt;!"

@@ -279,10 +279,18 @@ cdef class Element(Node):
 
     @property
     def text(self):
-        """All the text within it, as the source has it. It needs `whole=True`."""
+        """All the text within it, as the source has it. Reading it needs `whole=True`.
+
+        Setting it is `set_content`.
+        """
         if self.whole_text is None:
             self.whole_text = text_within(self)
         return self.whole_text
+
+    @text.setter
+    def text(self, value):
+        self.set_content(checked_str(value, "text"))
+        self.whole_text = value
 
     @property
     def inner_html(self):
