@@ -203,3 +203,8 @@ def test_a_late_body_tag_is_filtered_once(start):
     assert filtered(page, "strip_colours") == f"{start}<body>"
     doubled = filtered(page, "rewrite_urls", pattern="x", replacement="xx")
     assert doubled == page.replace("=x", "=xx")
+
+
+def test_a_stock_filter_given_as_a_token_filter_says_how_it_is_used():
+    with pytest.raises(TypeError, match="drop_scripts adds handlers to a Rewriter"):
+        Chain(stock.drop_scripts)

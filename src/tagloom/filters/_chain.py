@@ -6,8 +6,7 @@ import inspect
 import itertools
 import re
 from collections.abc import Iterable, Iterator
-from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Union, Unpack, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, Union, Unpack, overload
 
 from tagloom._core.filters import TokenReader
 from tagloom.filters._pushing import PushedStream
@@ -15,21 +14,11 @@ from tagloom.filters._tokens import TokenFilter, filter_tokens
 from tagloom.rewrite import Rewriter
 
 if TYPE_CHECKING:
-    from tagloom._limits import Limits
     from tagloom._sources import Chunk, Source
-    from tagloom.grammar import Grammar
-    from tagloom.rewrite._rewriter import _BinarySource
+    from tagloom.rewrite._rewriter import ParsingOptions, _BinarySource
 
 Filter: TypeAlias = Union[TokenFilter, Rewriter, "Chain"]
 Patterns: TypeAlias = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
-
-
-class Options(TypedDict, total=False):
-    encoding: str | None
-    grammar: Grammar | str | PathLike[str] | None
-    scripting: bool
-    recover_quotes: bool
-    limits: Limits | None
 
 
 class _TokenStage:
@@ -66,7 +55,7 @@ class Chain:
         *filters: Filter,
         urls: Patterns = (),
         skip_urls: Patterns = (),
-        **options: Unpack[Options],
+        **options: Unpack[ParsingOptions],
     ) -> None:
         TokenReader(b"", **options)  # A wrong keyword is refused here, not at the first page.
         self._options = options
@@ -80,6 +69,11 @@ class Chain:
                     "a filter must be a plain function of tokens, a Rewriter or a Chain, "
                     f"not {part!r}"
                 )
+            elif _adds_handlers(part):
+                raise TypeError(
+                    f"{getattr(part, '__name__', part)} adds handlers to a Rewriter: call it with "
+                    "one, and give that Rewriter as the filter"
+                )
             elif self._parts and isinstance(self._parts[-1], _TokenStage):
                 self._parts[-1].filters += (part,)
             else:
@@ -91,13 +85,19 @@ class Chain:
 
     @overload
     def rewrite(
-        self, source: str | Iterable[str], *, url: str | None = ..., **options: Unpack[Options]
+        self,
+        source: str | Iterable[str],
+        *,
+        url: str | None = ...,
+        **options: Unpack[ParsingOptions],
     ) -> str: ...
     @overload
     def rewrite(
-        self, source: _BinarySource, *, url: str | None = ..., **options: Unpack[Options]
+        self, source: _BinarySource, *, url: str | None = ..., **options: Unpack[ParsingOptions]
     ) -> bytes: ...
-    def rewrite(self, source: Any, *, url: str | None = None, **options: Unpack[Options]) -> Any:
+    def rewrite(
+        self, source: Any, *, url: str | None = None, **options: Unpack[ParsingOptions]
+    ) -> Any:
         """Returns the filtered page: a str for a str, otherwise bytes in its own encoding."""
         for stage, keywords in self._plan(url, options):
             source = stage.rewrite(source, **keywords)
@@ -105,14 +105,18 @@ class Chain:
 
     @overload
     def stream(
-        self, source: str | Iterable[str], *, url: str | None = ..., **options: Unpack[Options]
+        self,
+        source: str | Iterable[str],
+        *,
+        url: str | None = ...,
+        **options: Unpack[ParsingOptions],
     ) -> Iterator[str]: ...
     @overload
     def stream(
-        self, source: _BinarySource, *, url: str | None = ..., **options: Unpack[Options]
+        self, source: _BinarySource, *, url: str | None = ..., **options: Unpack[ParsingOptions]
     ) -> Iterator[bytes]: ...
     def stream(
-        self, source: Any, *, url: str | None = None, **options: Unpack[Options]
+        self, source: Any, *, url: str | None = None, **options: Unpack[ParsingOptions]
     ) -> Iterator[Any]:
         """Returns an iterator of the filtered page's pieces, which reads only as it needs to."""
         # Even if a stage leaves nothing of a str, the next one must know that it was one.
@@ -121,20 +125,20 @@ class Chain:
             source = itertools.chain(start, stage.stream(source, **keywords))
         return (piece for piece in source if piece)
 
-    def open(self, *, url: str | None = None, **options: Unpack[Options]) -> ChainSession:
+    def open(self, *, url: str | None = None, **options: Unpack[ParsingOptions]) -> ChainSession:
         """Starts a page whose chunks you push: `feed(chunk)` and `close()` return output."""
         return ChainSession(
             [stage.open(**keywords) for stage, keywords in self._plan(url, options)]
         )
 
-    def _plan(self, url: str | None, options: Options) -> list[tuple[Any, dict[str, Any]]]:
+    def _plan(self, url: str | None, options: ParsingOptions) -> list[tuple[Any, dict[str, Any]]]:
         stages = self._stages(url, options) or [(Rewriter(), self._options | options)]
         return [
             (stage, {**keywords, "state": {} if url is None else {"url": url}})
             for stage, keywords in stages
         ]
 
-    def _stages(self, url: str | None, options: Options) -> list[tuple[Any, Options]]:
+    def _stages(self, url: str | None, options: ParsingOptions) -> list[tuple[Any, ParsingOptions]]:
         if url is not None and (
             (self._urls and not any(pattern.search(url) for pattern in self._urls))
             or any(pattern.search(url) for pattern in self._skip_urls)
@@ -195,6 +199,11 @@ def _regexes(keyword: str, patterns: Patterns) -> list[re.Pattern[str]]:
     if isinstance(patterns, str | re.Pattern):
         patterns = [patterns]
     return [regex_for(keyword, pattern) for pattern in patterns]
+
+
+def _adds_handlers(function: object) -> bool:
+    """Whether it has the shape of a stock filter, which is easily taken for a token filter."""
+    return getattr(function, "__annotations__", {}).get("rewriter") in (Rewriter, "Rewriter")
 
 
 def _is_async(function: object) -> bool:

@@ -35,14 +35,17 @@ _OnComment = TypeVar("_OnComment", bound=Callable[[Comment], object])
 _OnEnd = TypeVar("_OnEnd", bound=Callable[[DocumentEnd], object])
 
 
-class Options(TypedDict, total=False):
-    """What a call may set for its one document."""
-
+class ParsingOptions(TypedDict, total=False):
     encoding: str | None
     grammar: _AnyGrammar
     scripting: bool
     recover_quotes: bool
     limits: Limits | None
+
+
+class Options(ParsingOptions, total=False):
+    """What a call may set for its one document."""
+
     state: object
 
 
