@@ -67,6 +67,12 @@ class TestInputs:
         assert lines(result) == [SITE]
         assert b"--base-url" in result.stderr
 
+    def test_the_hint_survives_quiet_and_archives(self, links_of, tmp_path):
+        (tmp_path / "page.html").write_bytes(PAGE)
+        assert b"1 page had no URL" in links_of(record("a"), tmp_path / "page.html", "-q").stderr
+        assert links_of(record("a"), "-q", name="archive").stderr == b""
+        assert links_of(PAGE, "-q", "--schemes", "file", name="page.html").stderr == b""
+
     def test_fsspec_urls(self, cli, tmp_path):
         with zipfile.ZipFile(tmp_path / "crawl.zip", "w") as archive:
             archive.writestr("warcs/a.warc.gz", record("a", gzip=True))

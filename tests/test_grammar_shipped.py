@@ -44,6 +44,7 @@ CONFORMING = [
     "<hgroup><h1>a</h1><p>b</hgroup><search><p>c</search><iframe></iframe><p><meta itemprop=a>",
     "<frameset><frame><frameset></frameset><noframes><p></noframes></frameset>",
     "<DIV><P>a<BR></DIV>",
+    "<a><p>a<p>b</p></a><ins><ul><li>c</ul></ins><object><p>d</object>",
 ]
 
 
@@ -70,6 +71,8 @@ def test_a_conforming_document_gets_the_browsers_elements_and_no_finding(markup,
         ("<a>1<a>2</a>", "<a>1[/a]<a>2</a>", "unclosed-element"),
         ("<a><p><a></a></p></a>", "<a><p><a></a></p></a>", "misplaced-start-tag"),
         ("<form><form></form></form>", "<form><form></form></form>", "misplaced-start-tag"),
+        ("<a><p>x</a>", "<a><p>x[/p]</a>", "misnested-tag"),
+        ("<x-card><p>x</x-card></p>", "<x-card><p>x[/p]</x-card>!</p>", "misnested-tag"),
         ("<h1>a<h2>b</h2>", "<h1>a[/h1]<h2>b</h2>", "unclosed-element"),
         ("<table>a</table>", "<table>a</table>", "misplaced-text"),
         (
@@ -98,6 +101,14 @@ def test_what_follows_the_body_stays_where_it_is():
     source = "<body></body><p>a</p></html>b"
     assert outline(source) == "[html][head][/head]<body></body><p>a</p></html>b"
     assert codes(source) == ["misplaced-start-tag", "misplaced-text"]
+
+
+def test_a_tracking_pixel_in_the_head_is_one_fault_and_spares_the_body():
+    source = "<html><head><noscript><img></noscript><link></head><body class=a></body></html>"
+    assert outline(source) == source
+    assert codes(source) == ["misplaced-start-tag"]
+    assert codes(source, scripting=True) == []
+    assert tagloom.parse(source, grammar="html").select_one("body.a")
 
 
 def test_most_elements_of_real_pages_get_the_browsers_parent():
@@ -161,6 +172,11 @@ def test_classic_leaves_out_marpas_faults(source, tree):
             "</table>",
         ),
         ("jinja", "<p>{# <div> #}{% comment %}<b>{% endcomment %}</p>", None),
+        ("jinja", '<p>{% comment "why" %}<b>{% endcomment %}{% comment_form %}</p>', None),
+        ("jinja", "<p>{%- comment -%}<b>{%- endcomment -%}{%comment%}<b>{%endcomment%}</p>", None),
+        ("jinja", '<p>{% schema %}{"a": "<a href=\\"b\\">"}{% endschema %}</p>', None),
+        ("jinja", "<p><code>{% raw %}{{{% endraw %}</code>{{ a }}</p>", None),
+        ("jinja", "<h{{ level }} id=a>b</h{{ level }}>", None),
         ("jinja", "<tr><td>a</td></tr><li>b</li>", None),
         ("components", "<table><x-row><td>a</td></x-row><MyRow/></table>", None),
         ("components", "<p><x-icon/>a<span/>b<Input>c</Input><Card><div></div></Card></p>", None),
@@ -177,6 +193,7 @@ def test_classic_leaves_out_marpas_faults(source, tree):
             "<p><!--[if !mso]><!--><b>a</b><!--<![endif]--><![if !vml]>b<![endif]></p>",
             None,
         ),
+        ("email", "<p><!--[if (!mso)&(!IE)]><!--><b>a</b><!--<![endif]--></p>", None),
         ("email", "<p><!--[if gte mso 9]><v:rect><v:fill/>a</v:rect><![endif]--></p>", None),
     ],
 )
@@ -191,6 +208,12 @@ def test_jinja_inside_tags():
     assert doc.select_one("input").source == "<input {% if a > 1 %}checked{% endif %}>"
     assert dict(doc.select_one("a").attrs) == {"href": '{{ url("x") }}'}
     assert doc.errors == []
+
+
+def test_jinja_still_finds_faults_in_raw_blocks_and_end_tags():
+    assert codes("{% raw %}<b>{{ a }}{% endraw %}", "jinja") == ["unclosed-element"]
+    assert codes("<p></p {{ a }}>", "jinja") == ["end-tag-with-attributes"]
+    assert codes("<noscript><img></noscript>", "jinja") == []
 
 
 def test_components_keep_their_case():

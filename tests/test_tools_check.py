@@ -11,9 +11,10 @@ import tagloom
 from soup import soup
 from support import COMMAND, ROOT, each_page
 from tagloom.tools import fix as fix_module
-from tagloom.tools.check import findings, parse_for_checking
+from tagloom.tools.check import check, findings, parse_for_checking
 from tagloom.tools.fix import fix
 
+JINJA = {"grammar": tagloom.Grammar.load("jinja")}
 HTML = {"grammar": tagloom.Grammar.load("html")}
 BROKEN = "<!doctype html>\n<meta charset={}>\n<div><span>café</div>\n<p>naïve</section></p>\n"
 MENDED = "<!doctype html>\n<meta charset={}>\n<div><span>café</span></div>\n<p>naïve</p>\n"
@@ -77,6 +78,45 @@ def test_a_folder_of_templates(cli, tmp_path):
     assert codes(cli("check", "--json", "--grammar", "jinja", tmp_path)) == ["stray-end-tag"]
 
 
+@pytest.mark.parametrize(
+    ("template", "faults"),
+    [
+        ("{% if a %}<div id=a>{% elif b %}<div id=b>{% else %}<div>{% endif %}</div>", []),
+        ("{% if a %}<a>{% else %}<b>{% endif %}{%- if a -%}</a>{% else %}</b>{% endif %}", []),
+        ("{% case a %} {% when 1 %}<b>{% when 2 %}<b>{% endcase %}</b>", []),
+        ("<b>{% for a in b %}{% if a %}x{% endif %}</b>{% empty %}</b>{% endfor %}", []),
+        ("{% if a %}<body id=a>{% else %}<body>{% endif %}</body>", []),
+        ("{% macro m() %}<b>a</b>{% endmacro %}<!doctype html><html></html>", []),
+        ("<head>{% set a = 1 %}{% set b %}text{% endset %}</head><body></body>", []),
+        (
+            "{% macro m() %}\n</b>{% endmacro %}<p>\n</i>",
+            [(2, "stray-end-tag"), (3, "stray-end-tag")],
+        ),
+        ("{% if a %}<b>{% else %}{% endif %}{% if a %}</b>{% endif %}</i>", [(1, "stray-end-tag")]),
+        (
+            "{% if a %}<b>{% else %}<i>{% endif %}\n</b>",
+            [(2, "stray-end-tag"), (2, "unclosed-element")],
+        ),
+        ("{% block a %}<div><div>{% endblock %}", [(1, "unclosed-element")] * 2),
+        ("{% if a %}<b>{% else %}<b>{% endif %}\r\n</i></b>", [(2, "stray-end-tag")]),
+        (
+            "{% if a %}{% if b %}<b>{% else %}<b>\n</i>{% endif %}{% else %}<b>{% endif %}</b>",
+            [(2, "stray-end-tag")],
+        ),
+        ("{% endif %}{% else %}{% %}{% if a %}<b>", [(1, "unclosed-element")]),
+    ],
+)
+def test_a_template_has_the_faults_of_what_it_renders(template, faults):
+    found = check(template.encode(), JINJA)
+    assert [(fault.line, fault.code) for fault in found] == faults
+
+
+def test_the_templates_example(cli):
+    result = cli("check", "--json", "--grammar", "jinja", ROOT / "examples/templates")
+    assert codes(result) == ["unclosed-element"]
+    assert b"_row.html" in result.stdout
+
+
 def test_the_pre_commit_hook_runs_check(cli):
     hook = (ROOT / ".pre-commit-hooks.yaml").read_text()
     program, *arguments = re.search("entry: (.*)", hook)[1].split()
@@ -123,9 +163,20 @@ def test_no_end_tag_is_written_where_it_would_be_stray():
 
 
 def test_a_templates_branches_are_not_fixed():
-    jinja = {"grammar": tagloom.Grammar.load("jinja")}
     page = b"<main>{% if a %}<div id=a>{% else %}<div>{% endif %}</div><p><span>{{ a }}</p></main>"
-    assert fix(page, jinja) == page.replace(b"}}", b"}}</span>")
+    assert fix(page, JINJA) == page.replace(b"}}", b"}}</span>")
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        "{% if a %}<div>{% else %}<div>{% endif %}</div>",
+        "<div>{% if a %}</div>{% else %}</div>{% endif %}",
+    ],
+)
+def test_the_elements_around_branches_are_not_fixed(middle):
+    page = f"<main><div><div>{middle}</div></div></main>".encode()
+    assert fix(page, JINJA) == page
 
 
 @pytest.mark.parametrize(

@@ -69,13 +69,14 @@ void tl_report_virtual_end(tl_slippers *builder, const tl_offer *offer, size_t g
     if (!builder->reports)
         return;
     const tl_frame *frame = tl_current_frame(builder);
-    if (!frame->is_virtual &&
-        !(tl_definition_of(builder, frame)->flags & TL_ELEMENT_MAY_OMIT_END)) {
+    bool ends_goal = offer->token->kind == TL_TOKEN_END_TAG && goal < builder->depth &&
+                     builder->frames[goal].situation.symbol == offer->symbol;
+    unsigned goal_flags = ends_goal ? tl_definition_of(builder, &builder->frames[goal])->flags : 0;
+    bool may_omit = tl_definition_of(builder, frame)->flags & TL_ELEMENT_MAY_OMIT_END &&
+                    !(goal_flags & TL_ELEMENT_STRICT && goal + 1 == builder->depth);
+    if (!frame->is_virtual && !may_omit) {
         /* In <b><i>x</b></i>, the one fault is at </b>, so the late </i> is not another. */
-        bool overlaps =
-            offer->token->kind == TL_TOKEN_END_TAG && goal < builder->depth &&
-            builder->frames[goal].situation.symbol == offer->symbol &&
-            tl_definition_of(builder, &builder->frames[goal])->flags & TL_ELEMENT_INLINE;
+        bool overlaps = goal_flags & TL_ELEMENT_INLINE;
         if (overlaps)
             builder->late_end_tags[frame->situation.symbol] = builder->frames[goal - 1].stamp + 1;
         tl_report_error(builder, overlaps ? TL_ERROR_MISNESTED_TAG : TL_ERROR_UNCLOSED_ELEMENT,

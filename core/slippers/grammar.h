@@ -29,6 +29,7 @@ enum {
     TL_ELEMENT_MAY_OMIT_END = 8,
     TL_ELEMENT_INLINE = 16,
     TL_ELEMENT_RAW_WITH_SCRIPTING = 32,
+    TL_ELEMENT_STRICT = 64,
 };
 
 /* One meaning of a name: title has one in HTML and another in SVG. Number 0 is the document. */

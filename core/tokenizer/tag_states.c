@@ -6,8 +6,16 @@ static tl_state before_attribute_value_state, attribute_value_quoted_state;
 static tl_state attribute_value_unquoted_state, after_attribute_value_quoted_state;
 static tl_state self_closing_start_tag_state;
 
+/* In </h{{ level }}>, what reads as an attribute is the rest of the name. */
+static bool has_templated_name(const tl_tokenizer *t) {
+    if (!has_delimiters(t))
+        return false;
+    uint8_t after_name = (t->cursor - length_so_far(t))[t->pending.content_end];
+    return !tl_is_space(after_name) && after_name != '/';
+}
+
 static void emit_tag(tl_tokenizer *t) {
-    if (t->pending.kind == TL_TOKEN_END_TAG && t->attribute_count)
+    if (t->pending.kind == TL_TOKEN_END_TAG && t->attribute_count && !has_templated_name(t))
         parse_error(t, TL_ERROR_END_TAG_WITH_ATTRIBUTES);
     if (t->pending.kind == TL_TOKEN_END_TAG && t->pending.flags & TL_TOKEN_SELF_CLOSING)
         parse_error(t, TL_ERROR_END_TAG_WITH_TRAILING_SOLIDUS);

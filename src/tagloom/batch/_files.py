@@ -12,9 +12,9 @@ from typing import Any, BinaryIO
 from urllib.parse import quote
 
 from tagloom._extras import require
+from tagloom._folders import PAGE_SUFFIXES, names_under, wanted
 from tagloom.links._urls import parse_absolute
 
-PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 SUFFIXES = (*PAGE_SUFFIXES, ".warc")
 STANDARD_INPUT = "-"
 TEMPORARY_PREFIX = ".tagloom-"
@@ -100,17 +100,12 @@ def _local(
         return [InputFile(location, base_url or "")]
     if not os.path.isdir(location):
         return [InputFile(location, base_url or _file_url(location), os.path.getsize(location))]
-    sizes = {}
-    for folder, folders, names in os.walk(location, onerror=lambda e: on_error(e.filename, e)):
-        folders[:] = (name for name in folders if not name.startswith("."))
-        for path in (Path(folder, name) for name in names):
-            size = path.stat().st_size if path.exists() else 0  # It may be a broken link.
-            sizes[path.relative_to(location).as_posix()] = size
-    paths = {name: os.path.join(location, name) for name in _wanted(sizes)}
-    return [
-        InputFile(path, _under(base_url, name) or _file_url(path), sizes[name])
-        for name, path in paths.items()
-    ]
+    files = []
+    for name in wanted(names_under(location, lambda e: on_error(e.filename, e)), SUFFIXES):
+        path = os.path.join(location, name)
+        size = os.path.getsize(path) if os.path.exists(path) else 0  # It may be a broken link.
+        files.append(InputFile(path, _under(base_url, name) or _file_url(path), size))
+    return files
 
 
 def _remote(location: str, base_url: str | None) -> list[InputFile]:
@@ -129,7 +124,8 @@ def _remote(location: str, base_url: str | None) -> list[InputFile]:
         return [InputFile(location, base_url or _page_url(location), filesystem.size(path) or 0)]
     sizes = {name.removeprefix(root).lstrip("/"): each["size"] for name, each in details.items()}
     paths = {
-        name: f"{folder.removesuffix('/')}/{name}{chained}{container}" for name in _wanted(sizes)
+        name: f"{folder.removesuffix('/')}/{name}{chained}{container}"
+        for name in wanted(sizes, SUFFIXES)
     }
     return [
         InputFile(path, _under(base_url, name) or _page_url(path), sizes[name] or 0)
@@ -140,17 +136,6 @@ def _remote(location: str, base_url: str | None) -> list[InputFile]:
 def _page_url(location: str) -> str:
     """Without any password, which would otherwise be in every row."""
     return parse_absolute(re.sub("(?<=//)[^/]*@", "", location)) or ""
-
-
-def _wanted(names: Iterable[str]) -> list[str]:
-    wanted = [
-        name
-        for name in names
-        if name.lower().removesuffix(".gz").endswith(SUFFIXES) and "/." not in f"/{name}"
-    ]
-    if not wanted:
-        raise FileNotFoundError(f"no file here ends in {', '.join(SUFFIXES)}")
-    return sorted(wanted)
 
 
 def _file_url(path: str) -> str:

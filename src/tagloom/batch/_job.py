@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tagloom.batch._files import InputFile
 from tagloom.batch._formats import Format, Row
 from tagloom.batch._pages import Page, pages_in
+from tagloom.links._options import DEFAULT_SCHEMES
 from tagloom.links._values import is_among
 
 
@@ -29,6 +30,8 @@ class Summary:
     # Those of the files whose parts an earlier run had finished. Their counts are included.
     reused: int = 0
     pages: int = 0
+    # Those of the pages whose URL is not on the web, such as files without a base URL.
+    unplaced: int = 0
     # Documents of other content types.
     skipped: int = 0
     rows: int = 0
@@ -87,6 +90,7 @@ class Job:
             summary.skipped += 1
             return
         summary.pages += 1
+        summary.unplaced += page.url.partition(":")[0].lower() not in DEFAULT_SCHEMES
         try:
             rows = self.function(page)
             for row in [rows] if isinstance(rows, dict) else rows or ():

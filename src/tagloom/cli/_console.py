@@ -34,6 +34,10 @@ def printable(text: str) -> str:
     return text.translate(_CONTROLS)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def report(message: str) -> None:
     """Tells the user on standard error that something failed."""
     lines = "\n".join(map(printable, message.split("\n")))

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from tagloom._folders import PAGE_SUFFIXES, names_under, wanted
 from tagloom.cli._console import FAILURE, INPUT_ERRORS, SUCCESS, UsageError, describe, report
 
-PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 _DIALECT_SUFFIXES = {"jinja": (".jinja", ".jinja2", ".j2", ".liquid"), "components": (".vue",)}
 
 
@@ -84,7 +84,7 @@ def add_paths(parser: argparse.ArgumentParser) -> None:
 
 def suffixes_for(grammar: str | None) -> tuple[str, ...]:
     """The files that a folder is searched for, under the --grammar of that name."""
-    return PAGE_SUFFIXES + _DIALECT_SUFFIXES.get(grammar or "", ())
+    return PAGE_SUFFIXES + _DIALECT_SUFFIXES.get((grammar or "").lower(), ())
 
 
 class Inputs:
@@ -124,13 +124,9 @@ class Inputs:
             return [Input(None)]
         if not os.path.isdir(path):
             return [Input(Path(path))]
-        found: list[Input] = []
-        for folder, folders, names in os.walk(path, onerror=self._fail):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
-            found += (Input(Path(folder, name)) for name in sorted(names) if self._wants(name))
-        if not found:
-            report(f"{path}: no file here ends in {', '.join(self._suffixes)}")
-        return found
-
-    def _wants(self, name: str) -> bool:
-        return name.lower().removesuffix(".gz").endswith(self._suffixes) and name[0] != "."
+        try:
+            names = wanted(names_under(path, self._fail), self._suffixes)
+        except FileNotFoundError as error:
+            report(describe(error, path))
+            return []
+        return [Input(Path(path, name)) for name in names]

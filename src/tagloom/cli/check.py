@@ -18,12 +18,12 @@ from collections import Counter
 
 from tagloom import ParseError
 from tagloom._error_codes import ERROR_CODES
-from tagloom.cli._console import FAILURE, UsageError, in_colour, paint, printable
+from tagloom.cli._console import FAILURE, UsageError, counted, in_colour, paint, printable
 from tagloom.cli._diff import unified_diff
 from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
 from tagloom.cli._options import add_parsing_options, parsing_options
-from tagloom.tools._text import decode
-from tagloom.tools.check import findings, parse_for_checking
+from tagloom.tools._text import parse_decoded
+from tagloom.tools.check import check
 from tagloom.tools.fix import fix
 
 # Characters of a long source line that are shown on each side of a fault.
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     options = parsing_options(args)
     totals: Counter[str] = Counter()
 
-    def check(source: Input) -> None:
+    def check_file(source: Input) -> None:
         page = source.read()
         fixed = fix(page, options, args.ignore) if args.fix or args.diff else page
         # Where the output is a diff or a page, the findings are only messages.
@@ -69,11 +69,10 @@ def run(args: argparse.Namespace) -> int:
         totals["to fix" if args.diff else "fixed"] += fixed != page
 
         current = page if args.diff else fixed
-        document = parse_for_checking(current, options)
-        faults = findings(document, args.ignore)
+        faults = check(current, options, args.ignore)
         totals["findings"] += len(faults)
         shows_source = faults and output.isatty() and not args.json
-        lines = re.split("\r\n?|\n", decode(current, document.encoding)) if shows_source else []
+        lines = re.split("\r\n?|\n", parse_decoded(current, options)[1]) if shows_source else []
         colour = in_colour(output)
         for fault in faults:
             line = (
@@ -84,16 +83,12 @@ def run(args: argparse.Namespace) -> int:
                 print(_excerpt(lines[fault.line - 1], fault.column, colour), file=output)
 
     inputs = Inputs(args.paths, suffixes_for(args.grammar))
-    status = inputs.process(check)
+    status = inputs.process(check_file)
     if sys.stderr.isatty() or totals["fixed"]:
         changes = "".join(f", {totals[key]} {key}" for key in ("fixed", "to fix") if totals[key])
-        files, found = _counted(len(inputs), "file"), _counted(totals["findings"], "finding")
+        files, found = counted(len(inputs), "file"), counted(totals["findings"], "finding")
         print(f"{files} checked{changes}: {found}", file=sys.stderr)
     return FAILURE if totals["findings"] else status
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _codes(text: str) -> list[str]:

@@ -17,7 +17,7 @@ from typing import Any
 from tagloom.batch import Page, Summary, map_pages
 from tagloom.batch._files import STANDARD_INPUT
 from tagloom.batch._formats import SUFFIXES, Format
-from tagloom.cli._console import FAILURE, SUCCESS, UsageError, describe, report
+from tagloom.cli._console import FAILURE, SUCCESS, UsageError, counted, describe, report
 from tagloom.cli._options import add_parsing_options, parsing_options
 from tagloom.links import LinkExtractor
 from tagloom.links._normalizer import STEPS
@@ -141,16 +141,14 @@ def run(args: argparse.Namespace) -> int:
         )
     finally:
         progress.erase()
+    sys.stdout.flush()
     if not args.quiet:
-        sys.stdout.flush()
         print(_closing(summary, progress.seconds), file=sys.stderr)
-        if not args.base_url and summary.pages == summary.files > 0 and not _names_archive(args):
-            print("A file's relative links need its URL: pass --base-url.", file=sys.stderr)
+    keeps_files = {"file", "*"} & {*extractor.options.get("schemes", ())}
+    if summary.unplaced and not (args.base_url or keeps_files):
+        pages = counted(summary.unplaced, "page")
+        report(f"{pages} had no URL, so any relative links there are left out; pass --base-url")
     return FAILURE if summary.problems else SUCCESS
-
-
-def _names_archive(args: argparse.Namespace) -> bool:
-    return any(".warc" in path.lower() or "://" in path for path in args.paths)
 
 
 def _extractor_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -225,17 +223,14 @@ class _Progress:
 
 
 def _closing(summary: Summary, seconds: float) -> str:
-    def count(number: int, noun: str) -> str:
-        return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
     parts = [
-        f"{count(summary.rows, 'link')} from {count(summary.pages, 'page')} "
-        f"in {count(summary.files, 'file')}, {seconds:.1f} s"
+        f"{counted(summary.rows, 'link')} from {counted(summary.pages, 'page')} "
+        f"in {counted(summary.files, 'file')}, {seconds:.1f} s"
     ]
     if summary.reused:
-        parts.append(f"{count(summary.reused, 'part')} already finished")
+        parts.append(f"{counted(summary.reused, 'part')} already finished")
     if summary.skipped:
-        parts.append(f"{count(summary.skipped, 'record')} of other types skipped")
+        parts.append(f"{counted(summary.skipped, 'record')} of other types skipped")
     if summary.problems:
         parts.append(f"{len(summary.problems):,} damaged or failed")
     return "; ".join(parts)

@@ -40,6 +40,7 @@ _FLAGS = {
     Trait.OMIT_END: Flag.MAY_OMIT_END,
     Trait.SELF_CLOSE: Flag.MAY_SELF_CLOSE,
     Trait.RAW_WITH_SCRIPTING: Flag.RAW_WITH_SCRIPTING,
+    Trait.STRICT: Flag.STRICT,
 }
 
 

@@ -37,6 +37,7 @@ class Trait(Enum):
     OMIT_END = auto()
     SELF_CLOSE = auto()
     BOUNDARY = auto()
+    STRICT = auto()
     RAW_WITH_SCRIPTING = auto()
 
 
@@ -93,6 +94,13 @@ _PERMISSIONS = {
     "omit end tag": (Trait.OMIT_END,),
     "omit both tag": (Trait.OMIT_START, Trait.OMIT_END),
     "self-close": (Trait.SELF_CLOSE,),
+}
+_QUALITIES = {
+    "boundary": (Verb.MAY, Trait.BOUNDARY),
+    "no longer boundary": (Verb.MAY_NOT, Trait.BOUNDARY),
+    "strict": (Verb.MAY, Trait.STRICT),
+    "no longer strict": (Verb.MAY_NOT, Trait.STRICT),
+    "*cdata with scripting": (Verb.MAY, Trait.RAW_WITH_SCRIPTING),
 }
 
 
@@ -215,12 +223,9 @@ class _Parser:
             if not all(word.startswith("<") for word in subjects.words):
                 raise fault(rule, "only an element can be like another")
             yield Sentence(rule, Verb.LIKE, subjects, Items((self._word(_AN_ELEMENT),)))
-        elif self._take("boundary"):
-            yield Sentence(rule, Verb.MAY, subjects, traits=(Trait.BOUNDARY,))
-        elif self._take("no longer boundary"):
-            yield Sentence(rule, Verb.MAY_NOT, subjects, traits=(Trait.BOUNDARY,))
-        elif self._take("*cdata with scripting"):
-            yield Sentence(rule, Verb.MAY, subjects, traits=(Trait.RAW_WITH_SCRIPTING,))
+        elif quality := next(filter(self._take, _QUALITIES), None):
+            verb, trait = _QUALITIES[quality]
+            yield Sentence(rule, verb, subjects, traits=(trait,))
         elif self._take("no longer included in"):
             yield Sentence(rule, Verb.DROPS, Items(self._words(_A_GROUP)), subjects)
         else:
@@ -230,7 +235,7 @@ class _Parser:
             if self._take("included in"):
                 yield Sentence(rule, Verb.INCLUDES, Items(self._words(_A_GROUP)), subjects)
             elif not has_flow:
-                raise self._expected(f"{_A_FLOW}, 'included in', 'like' or 'a boundary'")
+                raise self._expected(f"{_A_FLOW}, 'included in', 'like', 'strict' or 'a boundary'")
 
     def _permission(self) -> tuple[Trait, ...]:
         for phrase, traits in _PERMISSIONS.items():

@@ -25,6 +25,7 @@ class Flag(IntFlag):
     MAY_OMIT_END = 8
     INLINE = 16
     RAW_WITH_SCRIPTING = 32
+    STRICT = 64
 
 
 class SymbolRow(NamedTuple):

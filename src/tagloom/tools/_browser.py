@@ -3,7 +3,7 @@
 from typing import Any
 
 import tagloom
-from tagloom import Document, Element, Instruction, Node
+from tagloom import Document, Element
 
 SKELETON = ("html", "head", "body")
 
@@ -46,16 +46,6 @@ class Browser:
 
     def reopens(self, start: int) -> bool:
         return start in self._reopened
-
-
-def is_statement(node: Node) -> bool:
-    """Whether it is a template's {% if %} or the like. The branches may each open or close the
-    same element, so that tags beside it can look unbalanced when they are not."""
-    return isinstance(node, Instruction) and node.target is None and not node.html.startswith("{{")
-
-
-def holders_of_statements(document: Document) -> set[Node | None]:
-    return {node.parent for node in document.descendants() if is_statement(node)}
 
 
 def end_tag_for(element: Element) -> str:

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from tagloom import Document, Element
-from tagloom.tools._browser import Browser, end_tag_for, holders_of_statements, parse_as_browser
+from tagloom.tools._browser import Browser, end_tag_for, parse_as_browser
 from tagloom.tools._splices import Splice, splice_harmless
+from tagloom.tools._templates import elements_in_doubt
 from tagloom.tools._text import encode
 from tagloom.tools._walk import walk
-from tagloom.tools.check import findings, parse_for_checking
+from tagloom.tools.check import LEFT_OPEN, findings, parse_for_checking
 
 # One fix can reveal another: once <b><i></b></i> has its </i> in place, the later one is stray.
 _MOST_PASSES = 6
@@ -44,12 +45,12 @@ def _missing_end_tags(
     unclosed = {
         (error.element, error.opened.offset)
         for error in findings(document, ignored)
-        if error.code in ("unclosed-element", "misnested-tag") and error.opened
+        if error.code in LEFT_OPEN and error.opened
     }
     if not unclosed:
         return
     browsers = [Browser(tree) for tree in _parse_both_ways(page, options)]
-    branching = holders_of_statements(document)
+    branching = elements_in_doubt(document)
     for node, _, is_leaving in walk(document):
         if not is_leaving or not isinstance(node, Element) or node.end_tag or node in branching:
             continue
@@ -66,7 +67,7 @@ def _stray_end_tags(
     if not stray:
         return
     browsers = [Browser(tree) for tree in _parse_both_ways(page, options)]
-    branching = holders_of_statements(document)
+    branching = elements_in_doubt(document)
     for node in document.descendants():
         is_stray = node.kind == "cruft" and node.span in stray and node.parent not in branching
         if is_stray and all(browser.ignores(node.span) for browser in browsers):

@@ -7,16 +7,11 @@ import tagloom
 from tagloom import Document, Element
 from tagloom._core.source import codec_for
 from tagloom._encoding.charsets import charset_named
-from tagloom.tools._browser import (
-    Browser,
-    end_tag_for,
-    holders_of_statements,
-    is_statement,
-    parse_as_browser,
-)
+from tagloom.tools._browser import Browser, end_tag_for, parse_as_browser
 from tagloom.tools._layout import CRUFT_MARK, SUPPLIED_MARK, is_verbatim, lay_out
 from tagloom.tools._spacing import WHITE_SPACE, Spacing
 from tagloom.tools._splices import Splice, splice, splice_harmless
+from tagloom.tools._templates import elements_in_doubt, is_statement
 from tagloom.tools._text import encode
 from tagloom.tools._walk import walk
 
@@ -74,7 +69,7 @@ def _additions(
     page: bytes, document: Document, browser: Browser, spacing: Spacing, supply: bool, mark: bool
 ) -> Iterator[Splice]:
     """The virtual tags that a browser seems to agree with, and the marks."""
-    branching = holders_of_statements(document)
+    branching = elements_in_doubt(document)
     unended = {
         (repair.element, repair.opened.offset)
         for repair in document.repairs

@@ -1,0 +1,27 @@
+"""Which of a folder's files are read."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+
+
+def names_under(folder: str, on_error: Callable[[OSError], None]) -> Iterator[str]:
+    """The path from a folder to each file within it, with slashes. Hidden folders stay shut."""
+    for parent, folders, names in os.walk(folder, onerror=on_error):
+        folders[:] = (name for name in folders if not name.startswith("."))
+        yield from (Path(parent, name).relative_to(folder).as_posix() for name in names)
+
+
+def wanted(names: Iterable[str], suffixes: tuple[str, ...]) -> list[str]:
+    """Those with one of the suffixes, gzipped or not, and no hidden part, in order of name.
+    Raises FileNotFoundError if there is none."""
+    found = [
+        name
+        for name in names
+        if name.lower().removesuffix(".gz").endswith(suffixes) and "/." not in f"/{name}"
+    ]
+    if not found:
+        raise FileNotFoundError(f"no file here ends in {', '.join(suffixes)}")
+    return sorted(found)
