@@ -80,6 +80,14 @@ def test_verbatim_contents():
     assert all(part in output for part in parts)
 
 
+@pytest.mark.parametrize(
+    ("grammar", "page"),
+    [("jinja", "<p>{{ a }}</p>\n"), ("components", "<template><Icon/></template>\n")],
+)
+def test_a_partial_with_no_statement_gets_no_skeleton(grammar, page):
+    assert "".join(formatted(page, grammar).split()) == "".join(page.split())
+
+
 def test_a_template_gets_no_skeleton_and_no_tbody():
     page = "<table>{% for a in b %}<tr><td>{{ a > 1 }}</tr>{% endfor %}</table>"
     assert "".join(formatted(page, "jinja").split()) == "".join(

@@ -34,6 +34,7 @@ def format_page(
     if charset:
         page = charset.decode(page).encode()
     options = options | {"encoding": "utf-8" if charset else encoding}
+    is_template = bool(options["grammar"].delimiters)
 
     def skeleton(page: bytes) -> bytes:
         """A browser's tree and the grammar's, but for white space and our marks."""
@@ -46,7 +47,7 @@ def format_page(
         document = tagloom.parse(page, **options)
         tree = parse_as_browser(_without_statements(page, document), options)
         browser, spacing = Browser(tree), Spacing(page, tree)
-        additions = list(_additions(page, document, browser, spacing, supply, mark))
+        additions = list(_additions(page, document, browser, spacing, supply, mark, is_template))
         changed = splice_harmless(page, additions, skeleton)
         if changed != page:
             page = changed
@@ -66,7 +67,13 @@ def _without_statements(page: bytes, document: Document) -> bytes:
 
 
 def _additions(
-    page: bytes, document: Document, browser: Browser, spacing: Spacing, supply: bool, mark: bool
+    page: bytes,
+    document: Document,
+    browser: Browser,
+    spacing: Spacing,
+    supply: bool,
+    mark: bool,
+    is_template: bool,
 ) -> Iterator[Splice]:
     """The virtual tags that a browser seems to agree with, and the marks."""
     branching = elements_in_doubt(document)
@@ -89,7 +96,7 @@ def _additions(
                 yield Splice(start, start, CRUFT_MARK)
             continue
         # A template may be a part of a page, and may put an element's start in a loop.
-        if not supply or node in branching or (branching and not node.start_tag):
+        if not supply or node in branching or (is_template and not node.start_tag):
             continue
         if not is_leaving and not node.start_tag and browser.starts(node.tag, start):
             offset, tag = start, f"<{node.tag}>"
