@@ -309,6 +309,11 @@ def test_extended_tags(html, expected):
     assert paths_everywhere(html, tags=EXTENDED_TAGS) == expected
 
 
+def test_a_style_sheet_is_no_text():
+    (link,) = extract_links("<style>p { x: url(a) }</style>", SITE, tags="style")
+    assert link.text == ""
+
+
 def test_the_extended_set_has_33_further_plain_pairs():
     further = [tag for tag in EXTENDED_TAGS if not re.search("srcset|ping|style", tag)]
     assert len(set(further) - set(DEFAULT_TAGS)) == 33

@@ -88,6 +88,8 @@ class Link(LinkFields):
         """What a reader sees, on one line; or else alt text. At most 1,024 characters."""
         if self._element is None:
             return None
+        if self._element.tag == "style":
+            return ""
         return readable(self._element.content) or one_line(self._element.attrs.get("alt", ""))
 
     def as_dict(self) -> dict[str, Any]:
