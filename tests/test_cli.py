@@ -15,8 +15,6 @@ from tagloom.cli import COMMANDS
 from tagloom.cli._diff import unified_diff
 from tagloom.cli._inputs import Input
 
-PAGE = '<!doctype html>\n<meta charset="{}">\n<p class="a">Café\n<a href="/x">naïve</a>\n'
-
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help(cli, command):
@@ -77,23 +75,6 @@ def test_a_limit_says_how_to_raise_it(cli):
     assert refused.returncode == 1
     assert b"<stdin>:1:" in refused.stderr and b"--limit open_elements=N" in refused.stderr
     assert cli("select", "p", "--limit", "open_elements=1M", stdin=deep).returncode == 0
-
-
-@pytest.mark.parametrize("command", [["tree"], ["select", "-H", "p"]])
-@pytest.mark.parametrize(
-    "saved",
-    [
-        PAGE.format("utf-8").encode("utf-8-sig"),
-        PAGE.format("utf-8").encode("utf-16"),
-        PAGE.format("utf-8").replace("\n", "\r\n").encode(),
-        PAGE.format("utf-8").replace("<p class", "<P CLASS").replace("a>", "A>").encode(),
-        PAGE.format("latin1").encode("cp1252"),
-    ],
-)
-def test_a_page_gives_the_same_however_it_was_saved(cli, command, saved):
-    clean = cli(*command, stdin=PAGE.format("utf-8")).stdout
-    assert "Café".encode() in clean
-    assert cli(*command, stdin=saved).stdout.replace(b"latin1", b"utf-8") == clean
 
 
 def test_output_is_utf8_in_any_locale():

@@ -326,5 +326,6 @@ cdef class Driver:
             tl_position_step(&self.after_token, self.context.encoding.family, token.raw)
         if is_raw_text(token):
             name = c.tl_buffer_bytes(&self.tokenizer.end_tag_name)
-            copy.container = copy.codec.name_string(name) or "plaintext"  # which has no end tag
+            # Only plaintext has no end tag.
+            copy.container = decoded_name(copy, name, self.engine is not None) or "plaintext"
         return 0
