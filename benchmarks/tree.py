@@ -1,11 +1,13 @@
 """Building, searching, walking and serializing the browser's tree."""
 
+import contextlib
 import functools
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 from typing import Any
 
 import turbohtml
@@ -13,6 +15,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 import tagloom
 from benchmarks.measure import OURS, Figure, Race, best_times, memory_growth, page_set
+from tagloom.adapters import HTMLParser
+from tagloom.filters import Chain
 
 # Each peer runs with its fastest settings; tagloom runs with its defaults.
 turbo_parse = functools.partial(turbohtml.parse, encoding="utf-8", positions=False)
@@ -97,6 +101,60 @@ def import_time(rounds: int) -> Iterator[str]:
         yield f"{module:28}{min(map(float, runs)) * 1000:8.1f} ms"
 
 
+def small_parses() -> dict[str, Callable[[bytes], object]]:
+    """A job for each entry point, and for the ways in which a parse can end early."""
+    rewriter = tagloom.Rewriter()
+    rewriter.on("a", lambda element: element.attrs.update(rel="nofollow"))
+    chain = Chain(lambda tokens: (token for token in tokens if token.name != "b"))
+    events = SimpleNamespace(start_tag=lambda token: token.attrs, error=str, repair=str)
+    methods = tagloom.TreeHandler.__abstractmethods__
+    tree = SimpleNamespace(**dict.fromkeys(methods, lambda *_: object()))
+    shallow = tagloom.Limits(open_elements=4)
+
+    def edited(page: bytes) -> object:
+        document = tagloom.parse(page)
+        document.select("b")[0].replace(html="<em>twill</em>")
+        return document.to_source()
+
+    def refused(page: bytes) -> None:
+        with contextlib.suppress(tagloom.LimitError):
+            tagloom.parse(page, limits=shallow)
+
+    return {
+        "parse, select, serialize": lambda page: tagloom.parse(page).select("li")[0].html,
+        "parse_fragment, errors": lambda page: tagloom.parse_fragment(page[:50]).errors,
+        "a grammar": lambda page: tagloom.parse(page, grammar="html").text,
+        "a legacy encoding": lambda page: tagloom.parse([page, b"\xd6\xd0"], encoding="gbk").text,
+        "edit, to_source": edited,
+        "past a limit": refused,
+        "tokenize": lambda page: list(tagloom.tokenize(page)),
+        "Parser, left unfinished": lambda page: tagloom.Parser().feed(page),
+        "Parser(events=)": lambda page: tagloom.Parser(events=events, balanced=True).parse(page),
+        "Parser(tree=)": lambda page: tagloom.Parser(tree=tree).parse(page),
+        "HTMLParser": lambda page: HTMLParser().feed(page.decode()),
+        "Rewriter": rewriter.rewrite,
+        "Chain": chain.rewrite,
+        "extract_links": lambda page: [a.text for a in tagloom.extract_links(page, "http://a/")],
+    }
+
+
+def parse_often(entry_point: str, times: int) -> Callable[[], None]:
+    parse, page = small_parses()[entry_point], FRAGMENT.encode()
+
+    def job(times: int = times) -> None:
+        for _ in range(times):
+            parse(page)
+
+    job(2000)  # Imports, caches and the allocator's pools are no leak.
+    return job
+
+
+def leaks(_rounds: int, times: int = 1_000_000) -> Iterator[str]:
+    for entry_point in small_parses():
+        growth, _ = memory_growth(parse_often, entry_point, times)
+        yield f"{entry_point:28}{growth / 1024:8.0f} KiB{growth / times:8.2f} bytes a parse"
+
+
 JOBS = [
     Race(
         "parse",
@@ -156,5 +214,6 @@ JOBS = [
     Figure("threads", "Parse on two threads", two_threads),
     Figure("size", "Memory for all trees, inputs included", functools.partial(memory, True)),
     Figure("peak", "Peak memory for one tree at a time", functools.partial(memory, False)),
+    Figure("leaks", "Growth of memory over a million small parses", leaks, slow=True),
     Figure("import", "Time to import (target 30 ms)", import_time),
 ]
