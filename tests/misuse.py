@@ -7,12 +7,14 @@ returned and how many raised.
 import collections
 import copy
 import gc
+import importlib
 import itertools
 import operator
 import pickle
 import random
 import sys
 import threading
+from pathlib import Path
 
 import tagloom
 from soup import soup
@@ -138,6 +140,25 @@ def blank_objects():
                 attempt(variant, *[None] * count)
 
 
+def internals():
+    """Private names promise nothing, but are no way to a crash either."""
+    modules = [
+        importlib.import_module(f"tagloom._core.{path.stem}")
+        for path in (Path(__file__).parents[1] / "src/tagloom/_core").glob("*.pyx")
+    ]
+    members = [
+        member
+        for module in modules
+        for member in vars(module).values()
+        if callable(member) and getattr(member, "__module__", None) == module.__name__
+    ]
+    blanks = [attempt(kind.__new__, kind) for kind in members if isinstance(kind, type)]
+    for member, first, count in itertools.product(members, [*blanks, (None, 0)], range(7)):
+        attempt(member, first, *[None] * count)
+    for blank in blanks:
+        abuse(blank)
+
+
 def junk_options():
     entry_points = (
         tagloom.parse,
@@ -244,7 +265,15 @@ def threads():
 
 SCENARIOS = {
     scenario.__name__: scenario
-    for scenario in (live_objects, kept_objects, blank_objects, junk_options, reentry, threads)
+    for scenario in (
+        live_objects,
+        kept_objects,
+        blank_objects,
+        internals,
+        junk_options,
+        reentry,
+        threads,
+    )
 }
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Reading a tree: navigation, text, positions and serialization."""
 
+import enum
 import gc
 import io
 import sys
@@ -241,6 +242,24 @@ def test_fragments():
         tagloom.parse_fragment("", context="<tr>")
     with pytest.raises(TypeError, match="NoneType"):
         tagloom.parse_fragment("", context=None)
+
+
+def test_a_context_may_be_any_kind_of_str():
+    tags = enum.StrEnum("Tags", ["tr"])
+    assert tagloom.parse_fragment("<td>x", context=tags.tr).html == "<td>x</td>"
+
+
+def test_text_in_memory_is_a_source_but_a_node_is_not():
+    document = tagloom.parse_fragment(io.StringIO("<p>é"))
+    assert document.to_source() == "<p>é"
+    with pytest.raises(TypeError, match=r"Element is parsed already; pass its \.html"):
+        tagloom.parse(document.root)
+
+
+def test_attributes_can_be_reversed_and_left_out():
+    document = tagloom.parse_fragment("<p a b>")
+    assert list(reversed(document.root.attrs)) == ["b", "a"]
+    assert document.create_element("p", None).html == "<p></p>"
 
 
 def test_errors_repairs_and_strict():

@@ -70,7 +70,7 @@ def test_empty_input_has_no_tokens(source):
         ([b"<p>", None], "chunk must be a str or bytes, not NoneType"),
         (["<p>", b"x"], "bytes chunk follows str"),
         ([b"<p>", "x"], "str chunk follows bytes"),
-        (io.StringIO("<p>"), "text file; open it in binary mode"),
+        (io.TextIOWrapper(io.BytesIO(b"<p>"), "utf-8"), "text file; open it in binary mode"),
     ],
 )
 def test_a_wrong_type_is_named(entry, source, message):

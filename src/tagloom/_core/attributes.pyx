@@ -240,6 +240,9 @@ cdef class Attributes:
     def __iter__(self):
         return iter(self.snapshot())
 
+    def __reversed__(self):
+        return reversed(self.snapshot())
+
     def __len__(self):
         return len(self.snapshot())
 

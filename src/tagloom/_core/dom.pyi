@@ -143,7 +143,7 @@ class Document(Container):
     def create_element(
         self,
         name: str,
-        attrs: Mapping[str, str] | Iterable[tuple[str, str]] = (),
+        attrs: Mapping[str, str] | Iterable[tuple[str, str]] | None = None,
         *,
         namespace: _Namespace = "html",
     ) -> Element: ...

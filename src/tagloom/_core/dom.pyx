@@ -25,10 +25,13 @@ from tagloom._core.source cimport (
     Driver,
     Page,
     attributes_of,
+    build_from,
+    check_tree_input,
     copy_of,
     element_name,
-    error_for,
+    held_by_transcoder,
     is_chunk,
+    page_of,
     utf8_of,
     view_of,
 )
@@ -36,7 +39,11 @@ from tagloom._core.source cimport (
 include "dom_parts/tree.pxi"
 include "dom_parts/parse.pxi"
 include "dom_parts/chunks.pxi"
+include "dom_parts/identity.pxi"
 include "dom_parts/nodes.pxi"
+include "dom_parts/element.pxi"
+include "dom_parts/leaves.pxi"
+include "dom_parts/document.pxi"
 include "dom_parts/select.pxi"
 include "dom_parts/edits.pxi"
 include "dom_parts/records.pxi"

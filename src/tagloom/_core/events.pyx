@@ -156,6 +156,7 @@ cdef class EventDriver(ReportingDriver):
     def encoding(self):
         return self.input.encoding
 
+    @cython.nonecheck(True)
     def add(self, chunk):
         self.input.check(chunk)
         if self._accept_input():

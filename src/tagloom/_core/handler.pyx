@@ -247,6 +247,7 @@ cdef class TreeDriver(EventDriver):
         return self.let_go(copy)
 
 
+@cython.nonecheck(True)
 def run_script(tuple job):
     """Runs between tokens, where the handler may pause the parser or insert markup."""
     cdef TreeDriver driver = job[0]

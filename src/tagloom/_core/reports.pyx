@@ -102,6 +102,8 @@ def collect_reports(Page page not None, grammar, scripting, limits, fragment, st
 
     `fragment` is None, or the name and the namespace of the context.
     """
+    if page.data is None:
+        raise ValueError("this page was never read")
     cdef Collector collector = Collector.__new__(Collector)
     cdef c.tl_fragment context
     collector.errors, collector.repairs = [], []

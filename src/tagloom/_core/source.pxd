@@ -242,3 +242,11 @@ cdef class Page:
     cpdef object original(self, uint64_t start, uint64_t end)
     # The start or end tag that lies between two offsets.
     cdef Token tag(self, uint64_t start, uint64_t end)
+
+
+# For a tree that grows chunk by chunk: the steps of `read_whole` and `parse_whole`.
+cdef int check_tree_input(Driver driver, uint64_t length) except -1
+cdef uint64_t held_by_transcoder(Input input) except? 0
+# Gives the core's bytes to the tokenizer and the builder, without the GIL if they are many.
+cdef void build_from(Driver driver, bytes data, bint is_last) noexcept
+cdef Page page_of(Driver driver, bytes data)

@@ -1,16 +1,5 @@
 # A tree that grows as its source arrives, so that a limit stops the reading at once.
 
-cdef enum:
-    # Below this, handing the GIL over would cost more than the parse.
-    SHORTEST_CHUNK_WITHOUT_GIL = 2048
-
-
-cdef void build(Driver driver) noexcept nogil:
-    cdef c.tl_token token
-    while c.tl_tokenizer_next(&driver.tokenizer, &token):
-        driver.builder.process(driver.builder, &token)
-
-
 cdef TreeBuilder builder_for(Tree tree):
     cdef TreeBuilder builder = TreeBuilder.__new__(TreeBuilder)
     builder.start(tree)
@@ -71,17 +60,11 @@ cdef class TreeBuilder:
         from tagloom._sources import chunks_of, known_size
 
         chunks = [source] if is_chunk(source) else chunks_of(source)
-        self.check_length(known_size(source))
+        check_tree_input(self.driver(), known_size(source))
         for chunk in chunks:
             self.add(chunk)
         self.feed(None, True)
         return self.tree
-
-    cdef int check_length(self, length) except -1:
-        cdef Driver driver = self.driver()
-        if length > driver.context.limits.tree_bytes:
-            raise error_for(c.TL_TOO_MUCH_TREE_INPUT, driver.limits, c.TL_FIRST_POSITION)
-        return 0
 
     cdef int feed(self, chunk, bint is_last) except -1:
         cdef Driver driver = self.driver()
@@ -100,29 +83,16 @@ cdef class TreeBuilder:
 
     cdef int take(self, Driver driver, bytes data, bint is_last) except -1:
         """Unlike a stream's, this input forgets nothing: the tree's positions need it all."""
-        held = 0 if driver.input.transcoder is None else driver.input.transcoder.held
-        self.check_length(self.source.length + len(data) + held)
+        check_tree_input(driver, self.source.length + len(data) + held_by_transcoder(driver.input))
         c.tl_buffer_append(&self.source, view_of(data))
         if self.source.failed:
             raise MemoryError
         tl_dom_set_source(&self.tree.dom, c.tl_buffer_bytes(&self.source))
-        driver.context.encoding = driver.input.codec.encoding
-        c.tl_tokenizer_feed(&driver.tokenizer, view_of(data), is_last)
-        driver.chunk = data
-        if len(data) < SHORTEST_CHUNK_WITHOUT_GIL:
-            build(driver)
-        else:
-            with nogil:
-                build(driver)
+        build_from(driver, data, is_last)
         return 0
 
     cdef int finish(self, Driver driver) except -1:
-        cdef Page page = Page.__new__(Page)
-        page.data = taken(&self.source)
-        page.input = driver.input
-        page.codec = driver.input.codec
-        page.engine = driver.engine
-        page.recover_quotes = driver.context.syntax.recover_quotes
+        cdef Page page = page_of(driver, taken(&self.source))
         tl_dom_set_source(&self.tree.dom, view_of(page.data))
         tl_dom_sink_finish(&self.sink)
         self.tree.parsed_count = self.tree.dom.count

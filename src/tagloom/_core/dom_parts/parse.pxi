@@ -56,9 +56,10 @@ def parse_fragment(
 cpdef tuple fragment_context(context):
     if not isinstance(context, str):
         raise TypeError(f"context must be an element's name, not {type(context).__name__}")
-    if type(context) is str and context in KNOWN_CONTEXTS:
+    context = checked_str(context, "context")
+    if context in KNOWN_CONTEXTS:
         return KNOWN_CONTEXTS[context]
-    prefix, _, name = str.rpartition(context, " ")
+    prefix, _, name = context.rpartition(" ")
     if not prefix and name.lower() in CONTEXT_PREFIXES:
         prefix = name
     space = CONTEXT_PREFIXES.get(prefix.lower())
@@ -66,7 +67,7 @@ cpdef tuple fragment_context(context):
         raise ValueError(
             f"context must be an element's name, such as 'tr' or 'svg path', not {context!r}"
         )
-    if type(context) is str and len(KNOWN_CONTEXTS) < 100:
+    if len(KNOWN_CONTEXTS) < 100:
         KNOWN_CONTEXTS[context] = name, space
     return name, space
 
@@ -83,6 +84,8 @@ cdef Tree build_tree(
     cdef Tree tree = new_tree(encoding, grammar, scripting, recover_quotes, limits, fragment)
     cdef tl_dom_sink sink
     if not is_chunk(source) and not isinstance(source, PathLike):
+        if isinstance(source, Node):
+            raise TypeError(f"this {type(source).__name__} is parsed already; pass its .html")
         return builder_for(tree).read(source)
     tree.page = tree.driver.read_whole(source)
     tl_dom_sink_init(&sink, &tree.dom)

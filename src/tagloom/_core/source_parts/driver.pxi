@@ -122,6 +122,25 @@ cdef void build(Driver driver) noexcept nogil:
         driver.builder.process(driver.builder, &token)
 
 
+cdef void build_from(Driver driver, bytes data, bint is_last) noexcept:
+    hand_over(driver, data, driver.input.codec, is_last)
+    if len(data) < SHORTEST_PARSE_WITHOUT_GIL:
+        build(driver)
+    else:
+        with nogil:
+            build(driver)
+
+
+cdef Page page_of(Driver driver, bytes data):
+    cdef Page page = Page.__new__(Page)
+    page.data = data
+    page.codec = driver.input.codec
+    page.input = driver.input
+    page.engine = driver.engine
+    page.recover_quotes = driver.context.syntax.recover_quotes
+    return page
+
+
 cdef void hand_over(Driver driver, bytes data, Codec codec, bint is_last) noexcept:
     driver.context.encoding = codec.encoding
     c.tl_tokenizer_feed(&driver.tokenizer, view_of(data), is_last)
@@ -174,31 +193,26 @@ cdef class Driver:
         self.chunk = self.chunks = self.builder_state = None
 
     cdef Page read_whole(self, source):
-        cdef Page page = Page.__new__(Page)
+        cdef bytes data
         if is_chunk(source):
             check_tree_input(
                 self, len(source) if isinstance(source, (bytes, str)) else memoryview(source).nbytes
             )
-            page.data = self.input.push(source, True)
+            data = self.input.push(source, True)
         else:
-            page.data = read_chunks(self, source)
-        check_tree_input(self, len(page.data))
-        page.codec = self.input.codec
-        page.input = self.input
-        page.engine = self.engine
-        page.recover_quotes = self.context.syntax.recover_quotes
-        self.context.encoding = page.codec.encoding
-        return page
+            data = read_chunks(self, source)
+        check_tree_input(self, len(data))
+        self.context.encoding = self.input.codec.encoding
+        return page_of(self, data)
 
     cdef int parse_whole(self, Page page, bint without_gil) except -1:
         self.enter()
         try:
             self.input = page.input
-            hand_over(self, page.data, page.codec, True)
-            if without_gil and len(page.data) >= SHORTEST_PARSE_WITHOUT_GIL:
-                with nogil:
-                    build(self)
+            if without_gil:
+                build_from(self, page.data, True)
             else:
+                hand_over(self, page.data, page.codec, True)
                 self.run()
         except BaseException as error:
             self.fail(error)
