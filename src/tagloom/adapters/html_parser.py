@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from tagloom._core.html_parser import CallbackDriver
 from tagloom._limits import Limits
 
-__all__ = ["HTMLParser"]
-
 _REFERENCE = re.compile(rb"&(?:#([0-9]+|[xX][0-9a-fA-F]+)|([a-zA-Z][-.a-zA-Z0-9]*));?")
 _REFERENCE_OR_EMPTY_TAG = re.compile(_REFERENCE.pattern + b"|</>")
 
