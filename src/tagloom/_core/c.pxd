@@ -23,11 +23,7 @@ cdef extern from "base/bytes.h" nogil:
     tl_bytes tl_bytes_of(const char *text)
     bint tl_is_space(int c)
     bint tl_is_alpha(int c)
-    bint tl_is_digit(int c)
     bint tl_is_alphanumeric(int c)
-    uint8_t tl_lower(uint8_t c)
-    bint tl_equal(tl_bytes a, tl_bytes b)
-    bint tl_starts_with_ignoring_case(tl_bytes text, tl_bytes prefix)
     bint tl_equal_ignoring_case(tl_bytes a, tl_bytes b)
 
 
@@ -42,20 +38,7 @@ cdef extern from "base/buffer.h" nogil:
     bint tl_buffer_reserve(tl_buffer *buffer, size_t extra)
     void tl_buffer_append(tl_buffer *buffer, tl_bytes bytes)
     void tl_buffer_append_byte(tl_buffer *buffer, uint8_t byte)
-    void tl_buffer_append_code_point(tl_buffer *buffer, uint32_t code_point)
     tl_bytes tl_buffer_bytes(const tl_buffer *buffer)
-
-
-cdef extern from "base/set.h" nogil:
-    ctypedef struct tl_set:
-        uint32_t highest
-
-    uint64_t tl_hash(tl_bytes bytes)
-    uint32_t tl_set_find(const tl_set *set, tl_bytes text)
-    uint32_t tl_set_add(tl_set *set, tl_bytes text, c_bool *added)
-    void tl_set_remove(tl_set *set, uint32_t number)
-    void tl_set_free(tl_set *set)
-    tl_bytes tl_set_text(const tl_set *set, uint32_t number)
 
 
 cdef extern from "base/encoding.h" nogil:
@@ -81,7 +64,6 @@ cdef extern from "base/encoding.h" nogil:
 
     const tl_position TL_FIRST_POSITION
 
-    size_t tl_character_length(tl_encoding_family family, const uint8_t *p, const uint8_t *end)
     void tl_position_advance(tl_position *position, tl_encoding_family family, tl_bytes bytes)
 
 
@@ -102,13 +84,9 @@ cdef extern from "base/names.h" nogil:
         pass
 
     tl_name tl_known_name(tl_bytes text)
-    tl_name tl_names_find(const tl_names *names, tl_bytes text)
     tl_name tl_names_add(tl_names *names, tl_bytes text)
-    void tl_names_remove(tl_names *names, tl_name name)
-    void tl_names_free(tl_names *names)
     tl_bytes tl_name_text(const tl_names *names, tl_name name, tl_namespace space)
     tl_bytes tl_adjust_attribute_name(tl_bytes name, tl_namespace space)
-    size_t tl_names_bound(const tl_names *names)
     uint32_t tl_categories(tl_name name)
 
 
@@ -286,8 +264,6 @@ cdef extern from "scan/scan.h" nogil:
 
     tl_scanner tl_scan
 
-    bint tl_scan_select(const char *name)
-
 
 cdef extern from "tokenizer/attributes.h" nogil:
     ctypedef struct tl_attribute:
@@ -302,8 +278,6 @@ cdef extern from "tokenizer/attributes.h" nogil:
 
     void tl_attributes_begin(tl_attribute_reader *reader, const tl_context *context, tl_bytes tag)
     bint tl_attributes_next(tl_attribute_reader *reader, tl_attribute *attribute)
-    bint tl_attributes_next_distinct(tl_attribute_reader *reader, tl_attribute *attribute)
-    bint tl_attributes_end(tl_attribute_reader *reader)
     bint tl_find_attribute(
         const tl_context *context,
         tl_bytes tag,
@@ -336,14 +310,9 @@ cdef extern from "tokenizer/decode.h" nogil:
     )
     tl_bytes tl_decoded_name(const tl_context *context, tl_bytes raw, tl_buffer *scratch)
     size_t tl_leading_space(tl_bytes raw, unsigned decoding)
-    size_t tl_leading_nothing(tl_bytes raw, unsigned decoding)
 
 
 cdef extern from "tokenizer/tokenizer.h" nogil:
-    enum:
-        TL_LONGEST_TEXT
-        TL_QUOTE_LOOKAHEAD
-
     ctypedef enum tl_content:
         TL_CONTENT_DATA
         TL_CONTENT_RCDATA
