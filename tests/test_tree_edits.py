@@ -222,10 +222,11 @@ def test_a_damaged_pickle_is_refused():
     for changes in (
         [(99, 0, None, [])],
         [(0, 0, None, []), (4, 0, None, [1])],
+        [(3, 0, None, []), (4, 0, None, [4])],
         [(5, 0, (2, b"a", 0, 9, 0), None)],
         [(4, 0, (1, b"", "p", 0, False), None)],
     ):
-        with pytest.raises(ValueError, match=r"damaged|inside itself"):
+        with pytest.raises(ValueError, match="damaged"):
             restore(version, source, options, count, changes)
 
 

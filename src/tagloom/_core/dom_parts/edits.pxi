@@ -56,6 +56,7 @@ cdef int edit(Node node, Where where, tuple content, html) except -1:
         parent = parent_for(tree, node.id) if where <= INSTEAD else node.id
         if html is not None:
             items = [exported(parse_like(tree, html, context_of(tree, parent)), TL_DOCUMENT, tree)]
+        check_no_cycle(tree, parent, {item for item in items if not isinstance(item, list)})
         ids = [id for item in items for id in nodes_for(tree, item)]
         return place(tree, node.id, parent, where, ids)
     finally:
@@ -104,7 +105,6 @@ cdef int place(Tree tree, tl_node_id id, tl_node_id parent, Where where, list id
     while before and (before in coming or before in going):
         before = tree.dom.nodes[before].next
 
-    check_no_cycle(tree, parent, coming)
     check_kinds(tree, parent, ids)
     if ids and has_flag(tree, parent, TL_NODE_RAW_TEXT):
         leaving = coming.union(going)

@@ -215,13 +215,26 @@ def _restore(version, source, options, parsed_count, changes):
         for child in children or ():
             require(child and child in reachable and tree.dom.nodes[id].kind <= TL_NODE_ELEMENT)
             require(tree.dom.nodes[child].parent == TL_NO_PARENT)
-            check_no_cycle(tree, id, {child})
             tl_dom_link(&tree.dom, id, 0, child)
         require(tree.dom.nodes[id].kind == TL_NODE_ELEMENT or not flags & TL_NODE_UNWRAPPED)
         require(id or not flags & TL_NODE_EDITS & ~TL_NODE_REARRANGED)
         tree.dom.nodes[id].flags |= flags & TL_NODE_EDITS & ~(TL_NODE_RETAGGED | TL_NODE_CREATED)
+    require(has_no_cycle(tree, [change[0] for change in changes]))
     tree.is_edited = bool(changes)
     return document_of(tree)
+
+
+cdef bint has_no_cycle(Tree tree, list ids) except -1:
+    """Whether each of these has a topmost ancestor. No path is climbed twice."""
+    cdef dict climbs = {}
+    cdef tl_node_id id
+    for climb, id in enumerate(ids):
+        while id != TL_NO_PARENT and id not in climbs:
+            climbs[id] = climb
+            id = tree.dom.nodes[id].parent
+        if climbs.get(id) == climb:
+            return False
+    return True
 
 
 cdef set reachable_nodes(Tree tree):
