@@ -26,6 +26,7 @@ enum {
     TL_CHECKED_AT_END_OF_BODY = 128,
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): one for each parse, grouped by job */
 struct tl_whatwg {
     tl_builder base;
     tl_context *context;

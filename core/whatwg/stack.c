@@ -1,7 +1,7 @@
 #include "whatwg/stack.h"
 
 bool tl_stack_reserve(tl_stack *stack, size_t depth) {
-    bool is_new = !stack->elements;
+    bool is_new = stack->capacity == 0;
     tl_open_id current = is_new ? 0 : tl_stack_id(stack, stack->current);
     if (!TL_RESERVE(stack->elements, stack->capacity, 1 + depth + TL_SPARE_ELEMENTS))
         return false;
