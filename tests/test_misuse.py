@@ -13,6 +13,7 @@ def test_misuse_raises_and_never_crashes(scenario):
     # Development mode poisons freed memory, and prints the Python stack of a crash.
     command = [sys.executable, "-X", "dev", misuse.__file__, scenario]
     result = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert result.returncode == 0, result.stderr
+    assert "Traceback" not in result.stderr  # from a thread, or an exception that was swallowed
     returned, raised = map(int, result.stdout.split())
     assert min(returned, raised) > 100

@@ -54,7 +54,7 @@ def run_on_cluster(
             name = _part_name(file) + job.format.suffix
             earlier = parts.summary_of(name) if name in finished else None
             if earlier is not None and earlier.bytes_read == file.size:
-                summary.add(dataclasses.replace(earlier, reused=1))
+                summary._add(dataclasses.replace(earlier, reused=1))
                 continue
             if name in finished:
                 parts.remove(name)
@@ -63,10 +63,10 @@ def run_on_cluster(
         for future in distributed.as_completed(running, loop=client.loop):
             file = running.pop(future)
             try:
-                summary.add(future.result())
+                summary._add(future.result())
             except Exception as error:  # Whatever a worker met; a rerun tries this file again.
-                summary.add(Summary(files=1, bytes_read=file.size))
-                summary.note(file.name, error)
+                summary._add(Summary(files=1, bytes_read=file.size))
+                summary._note(file.name, error)
             future.release()
             on_progress()
     parts.remove_temporaries()

@@ -39,11 +39,11 @@ class Summary:
     bytes_total: int = 0
     problems: list[Problem] = field(default_factory=list)
 
-    def add(self, other: "Summary") -> None:
+    def _add(self, other: "Summary") -> None:
         for name, value in vars(other).items():
             vars(self)[name] += value
 
-    def note(self, name: str, error: BaseException) -> None:
+    def _note(self, name: str, error: BaseException) -> None:
         message = getattr(error, "strerror", None) or str(error)
         if not message or not isinstance(error, OSError | EOFError | ValueError):
             message = f"{type(error).__name__}: {message}".removesuffix(": ")
@@ -64,7 +64,7 @@ class Job:
         read_before = summary.bytes_read
         try:
             with file.open() as stream:
-                for page in pages_in(file, stream, summary.note):
+                for page in pages_in(file, stream, summary._note):
                     yield from self._rows_of(page, summary)
                     if file.size and stream.seekable():
                         summary.bytes_read = read_before + stream.tell()
@@ -72,7 +72,7 @@ class Job:
         except ImportError:
             raise
         except Exception as error:  # Each of fsspec's back ends has its own exceptions.
-            summary.note(file.name, error)
+            summary._note(file.name, error)
             raise UnreadableError from error
         finally:
             summary.files += 1
@@ -99,7 +99,7 @@ class Job:
         except ImportError:
             raise
         except Exception as error:
-            summary.note(page.name, error)
+            summary._note(page.name, error)
 
 
 class UnreadableError(Exception):

@@ -41,7 +41,7 @@ def run_here(
 
     def join_oldest() -> None:
         future, path = running.popleft()
-        summary.add(future.result())
+        summary._add(future.result())
         with open(path, "rb") as piece:
             writer.join(piece)
         os.remove(path)

@@ -43,7 +43,7 @@ def map_pages(
     kinds = [content_types] if isinstance(content_types, str) else content_types
     job = Job(function, Format.choose(format, location, columns), tuple(map(media_type, kinds)))
     summary = Summary()
-    files = find_files(inputs, base_url, summary.note)
+    files = find_files(inputs, base_url, summary._note)
     summary.bytes_total = sum(file.size for file in files)
     if location and absolute(location) in (absolute(file.location) for file in files):
         raise ValueError(f"{location} is both an input and the output")

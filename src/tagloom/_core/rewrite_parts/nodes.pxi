@@ -3,14 +3,13 @@
 
 cimport cython
 
+from tagloom._core.dom import NAMESPACES
 from tagloom.rewrite._markup import content_kind, encode_markup
 
 cdef enum Fate:
     KEPT
     UNWRAPPED
     REMOVED
-
-cdef tuple NAMESPACES = ("html", "svg", "mathml")
 
 
 @cython.final

@@ -195,9 +195,11 @@ cdef class Writer:
             self.write(piece)
         return 0
 
+    @cython.nonecheck(True)
     def decode(self, bytes raw not None):
         return self.setting.codec.decode(view_of(raw), self.model.decoding)
 
+    @cython.nonecheck(True)
     def encode(self, str text):
         if self.output.reads_references:
             return self.setting.escaped(text)
