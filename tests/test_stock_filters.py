@@ -29,7 +29,8 @@ CASES = [
         ("<template><script>x</script><i onclick=x></template>", "<template><i></template>"),
         ("<img src=a OnError=x alt='on'>", "<img src=a alt='on'>"),
         ("<a href=' Java&#9;Script:x' id=a>", "<a id=a>"),
-        ("<p id=a" + "".join(f" on{n}" for n in range(201)) + ">b", "<p>b"),
+        ("<p ID='a'" + "".join(f" On{n}=x" for n in range(201)) + " b>c", "<p ID='a' b>c"),
+        ("<p on a=b onx='y'c ONX o onz/>", "<p a=b c o/>"),
         ("<form action=javascript:x>", "<form>"),
         ("<body onload=a>b<BODY onload=c id=d><html onclick=e>", "<body>b<BODY id=d><html>"),
         ("<head><img></head><body onload=a><body onload=b>", "<head><img></head><body><body>"),
@@ -208,3 +209,10 @@ def test_a_late_body_tag_is_filtered_once(start):
 def test_a_stock_filter_given_as_a_token_filter_says_how_it_is_used():
     with pytest.raises(TypeError, match="drop_scripts adds handlers to a Rewriter"):
         Chain(stock.drop_scripts)
+
+
+def test_drop_scripts_keeps_the_rest_of_a_huge_tag():
+    rewriter = tagloom.Rewriter()
+    stock.drop_scripts(rewriter)
+    page = "<p" + "".join(f" on{n}=x a{n}='y'" for n in range(40_000)) + ">"
+    assert rewriter.rewrite(page) == "<p" + "".join(f" a{n}='y'" for n in range(40_000)) + ">"

@@ -194,6 +194,30 @@ cdef class Attributes:
         if self.snapshot():
             rename_or_remove(self, None, None)
 
+    def _remove_prefixed(self, bytes prefix not None):
+        """Removes all whose names start with a lower-case prefix, in two passes however many they
+        are: the first cuts each such name to the prefix, and the second removes that one name."""
+        cdef Tag tag
+        cdef tl_attribute attribute
+        cdef c.tl_attribute_reader reader
+        cdef tl_buffer out = EMPTY
+        cdef Py_ssize_t start, done = 0
+        self.acquire(&tag, True)
+        try:
+            source, pieces = copy_of(tag.bytes), []
+            c.tl_attributes_begin(&reader, tag.context, tag.bytes)
+            while c.tl_attributes_next(&reader, &attribute):
+                if copy_of(attribute.name).lower().startswith(prefix):
+                    start = attribute.name.data - tag.bytes.data
+                    pieces.append(source[done:start])
+                    done = start + attribute.name.length
+            source = prefix.join([*pieces, source[done:]])
+            tl_tag_remove_attribute(tag.context, view_of(source), view_of(prefix), &out)
+            self.commit(&out)
+        finally:
+            c.tl_buffer_free(&out)
+            self.release()
+
     def pop(self, name, default=ABSENT):
         """Removes an attribute and returns its value, or `default` if it is absent."""
         value = self.find(name)

@@ -32,8 +32,6 @@ __all__ = [
 # The common sizes of display advertisements.
 _BANNER_SIZES = ("468x60", "450x40", "234x60", "728x90", "970x90", "320x50", "120x600", "160x600")
 _SCRIPT_URL = re.compile("[\t\n\r]*".join("javascript:"), re.IGNORECASE)
-# Each removal reads the whole tag. No sound tag has this many, so one that does loses all at once.
-_MOST_EVENTS = 200
 _INCIDENTAL = ("background", "cite", "longdesc", "ping", "style")
 _PIXELS = re.compile(r"\s*0*([0-9]{1,9})(?:px)?\s*", re.IGNORECASE)
 _NO_PLACE_FOR_LINKS = (
@@ -51,17 +49,11 @@ def drop_scripts(rewriter: Rewriter) -> None:
     @rewriter.on_late_tag
     @rewriter.on("*", templates=True)
     def disarm(element: Element) -> None:
-        events = [name for name in element.attrs if name.lower().startswith("on")]
-        urls = [
-            name
-            for name, value in url_attributes(element)
-            if any(map(_SCRIPT_URL.match, urls_in(name, value)))
-        ]
-        if len(events) > _MOST_EVENTS:
-            element.attrs.clear()
-            return
-        for name in events + urls:
-            del element.attrs[name]
+        if any(name.lower().startswith("on") for name in element.attrs):
+            element.attrs._remove_prefixed(b"on")
+        for name, value in list(url_attributes(element)):
+            if any(map(_SCRIPT_URL.match, urls_in(name, value))):
+                del element.attrs[name]
 
 
 def drop_elements(rewriter: Rewriter, selector: str) -> None:
