@@ -162,7 +162,15 @@ class FilteringBehaviour:
 
     @pytest.mark.parametrize(
         "content_type, meta",
-        [('Text/HTML; Charset="ISO-8859-1"', b"utf-8"), ("text/html; charset=none", b"latin1")],
+        [
+            ('Text/HTML; Charset="ISO-8859-1"', b"utf-8"),
+            ("text/html; charset=none", b"latin1"),
+            ("text/html, text/html", b"latin1"),
+            ("text/html; charset=latin1, text/html, */*, junk,", b"utf-8"),
+            ("text/html; charset=utf-8, text/html; charset=latin1", b"utf-8"),
+            ("text/plain; charset=utf-8, text/html", b"latin1"),
+            ('text/html; x="a, text/plain; y="; charset=latin1', b"utf-8"),
+        ],
     )
     def test_the_charset_is_the_headers_or_else_the_pages(self, site, content_type, meta):
         page = b'<meta charset=%s><sign t="\xfc">' % meta
@@ -199,6 +207,7 @@ class FilteringBehaviour:
         "path, headers, status",
         [
             ("/", {"Content-Type": "text/plain"}, 200),
+            ("/", {"Content-Type": "text/html, text/plain"}, 200),
             ("/", {"Content-Encoding": "zstd"}, 200),
             ("/", {"Content-Encoding": "gzip, br"}, 200),
             ("/", {"Cache-Control": "public, No-Transform"}, 200),

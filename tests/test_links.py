@@ -490,3 +490,12 @@ def test_memory_stays_flat():
     growth, count = memory_growth(long_page, 24 * MIB)
     assert count > 10_000
     assert growth < 16 * MIB
+
+
+@pytest.mark.parametrize(
+    "header, texts",
+    [("text/html; charset=koi8-r, text/html", ["И"]), ("text/html, text/plain", [])],
+)
+def test_a_repeated_content_type_is_read_as_in_a_browser(header, texts):
+    links = tagloom.extract_links(b"<a href=x>\xe9", "https://a.test/", content_type=header)
+    assert [link.text for link in links] == texts

@@ -13,6 +13,7 @@ from tagloom.links._link import Link, Snapshot
 from tagloom.links._options import make_options
 from tagloom.links._policy import PageLinks, Policy
 from tagloom.links._urls import parse_url
+from tagloom.links._values import media_type
 from tagloom.select import SelectorError, compile_streaming
 
 if not TYPE_CHECKING:
@@ -117,8 +118,8 @@ class LinkExtractor(scrapy.linkextractors.LinkExtractor):
 
     def _in(self, response: TextResponse) -> Iterator[Link]:
         options = self._policy.options
-        header = (response.headers.get("Content-Type") or b"").decode("latin-1")
-        content_type = options.content_type or header.partition(";")[0] or "text/html"
+        header = b", ".join(response.headers.getlist("Content-Type")).decode("latin-1")
+        content_type = options.content_type or media_type(header) or "text/html"
         # Scrapy has weighed the header and the page, and a middleware may have recoded the body.
         content_type = f"{content_type};charset={_label(response.encoding)}"
         source: Any = response.body

@@ -1,5 +1,6 @@
 """The small languages in which attributes and style sheets hold URLs."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -67,8 +68,18 @@ READERS: dict[str, Callable[[str], Iterable[str]]] = {
 }
 
 
+_HEADER_VALUE = re.compile(r'(?:[^,"]++|"(?:[^"\\]++|\\.?)*+"?)++')
+_ESSENCE = re.compile(r"[-!#$%&'*+.^_`|~0-9a-z]+/[-!#$%&'*+.^_`|~0-9a-z]+")
+_PARAMETER = re.compile(r'\s*([^;=\s]*)\s*(?:=\s*(?:"([^"]*)"?[^;]*|([^;]*)))?;?')
+
+
 def media_type(content_type: str) -> str:
-    return content_type.partition(";")[0].strip().lower()
+    return _type_and_charset(content_type)[0]
+
+
+def charset_label(content_type: str) -> str:
+    """The charset parameter, or an empty string."""
+    return _type_and_charset(content_type)[1]
 
 
 def is_among(content_type: str | None, kinds: Sequence[str]) -> bool:
@@ -77,12 +88,21 @@ def is_among(content_type: str | None, kinds: Sequence[str]) -> bool:
     return not kind or not kinds or kind in kinds or f"{kind.partition('/')[0]}/*" in kinds
 
 
-_PARAMETER = re.compile(r'\s*([^;=\s]*)\s*(?:=\s*(?:"([^"]*)"?[^;]*|([^;]*)))?;?')
+def _type_and_charset(content_type: str) -> tuple[str, str]:
+    """Of a repeated header, the last valid type counts. If that has no charset, it takes the one
+    with which its run of equal types began: https://fetch.spec.whatwg.org/#content-type-header"""
+    values = [_one_type(value) for value in _HEADER_VALUE.findall(content_type)] or [("", "")]
+    valid = [value for value in values if value[0] != "*/*" and _ESSENCE.fullmatch(value[0])]
+    kind, charset = (valid or values)[-1]
+    run = list(itertools.takewhile(lambda value: value[0] == kind, reversed(valid or values)))
+    return kind, charset or run[-1][1]
 
 
-def charset_label(content_type: str) -> str:
-    """The first charset parameter, or an empty string."""
-    for name, quoted, bare in _PARAMETER.findall(content_type.partition(";")[2]):
-        if name.lower() == "charset" and (quoted or bare):
-            return str(quoted or bare.strip().strip("'"))
-    return ""
+def _one_type(value: str) -> tuple[str, str]:
+    kind, _, parameters = value.partition(";")
+    charsets = (
+        quoted or bare.strip().strip("'")
+        for name, quoted, bare in _PARAMETER.findall(parameters)
+        if name.lower() == "charset" and (quoted or bare)
+    )
+    return kind.strip().lower(), next(charsets, "")

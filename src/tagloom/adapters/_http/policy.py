@@ -57,7 +57,7 @@ class Policy:
         def words(name: str) -> list[str]:
             return _split(",".join(values(name)).lower())
 
-        content_type = (values("content-type") or [""])[-1]
+        content_type = ", ".join(values("content-type"))
         lengths = [
             int(word) for word in words("content-length") if re.fullmatch("[0-9]{1,20}", word)
         ]
