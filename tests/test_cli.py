@@ -196,3 +196,20 @@ def test_a_diff_shows_only_the_changed_lines():
     old = b"<div>\n<img>\n</div>\n</div>\n" * 1000
     lines = unified_diff("p", old, old.replace(b"<img>", b"<img alt>")).splitlines()[2:]
     assert [line for line in lines if line[0] in b"+-"] == [b"-<img>", b"+<img alt>"] * 1000
+
+
+def test_gzip_is_known_by_its_contents(cli, tmp_path):
+    page = tmp_path / "page.html"
+    page.write_bytes(gzip.compress(b"<p>a<br>"))
+    assert cli("select", "--text", "p", stdin=page.read_bytes()).stdout == b"a\n"
+    assert cli("select", "p", stdin=page.read_bytes()[:-9]).returncode == 1
+    assert cli("edit", "--remove", "br", "--in-place", page).returncode == 0
+    assert gzip.decompress(page.read_bytes()) == b"<p>a"
+
+
+@pytest.mark.parametrize("command", ["links", "explain"])
+def test_an_output_file_keeps_its_permissions(cli, tmp_path, command):
+    output = tmp_path / "out.txt"
+    output.touch(0o600)
+    cli(command, SAMPLE, "-o", output)
+    assert list(tmp_path.iterdir()) == [output] and output.stat().st_mode & 0o777 == 0o600

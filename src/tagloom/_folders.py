@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 def names_under(folder: str, on_error: Callable[[OSError], None]) -> Iterator[str]:

@@ -13,14 +13,14 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from tagloom._atomic import TEMPORARY_PREFIX
 from tagloom._extras import require
 from tagloom.batch._files import (
     STANDARD_INPUT,
-    TEMPORARY_PREFIX,
     InputFile,
     absolute,
     filesystem_of,
-    written_atomically,
+    output_file,
 )
 from tagloom.batch._formats import FORMAT_VERSION
 from tagloom.batch._job import Job, Problem, Summary, UnreadableError
@@ -80,7 +80,7 @@ def _part_name(file: InputFile) -> str:
 
 def _write_part(job: Job, file: InputFile, folder: str, name: str) -> Summary:
     summary = Summary()
-    with contextlib.suppress(UnreadableError), written_atomically(f"{folder}/{name}") as part:
+    with contextlib.suppress(UnreadableError), output_file(f"{folder}/{name}") as part:
         with job.format.writer(part) as writer:
             writer.write(job.rows(file, summary))
         _write_json(f"{folder}/{_NOTES}/{name}.json", vars(summary))
@@ -88,7 +88,7 @@ def _write_part(job: Job, file: InputFile, folder: str, name: str) -> Summary:
 
 
 def _write_json(location: str, value: object) -> None:
-    with written_atomically(location) as file:
+    with output_file(location) as file:
         file.write(json.dumps(value, indent=1).encode())
 
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from tagloom._extras import require
+from tagloom._folders import GZIP_MAGIC
 
 CHUNK_SIZE = 1 << 18
-GZIP_MAGIC = b"\x1f\x8b"
 
 _CHUNK_HEADER = re.compile(rb"[0-9A-Fa-f]+[ \t]*(;[^\r\n]*)?\r\n")
 _READERS = {"br": "BrotliReader", "chunked": "ChunkedReader", "zstd": "ZstdReader"}

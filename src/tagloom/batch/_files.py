@@ -4,20 +4,19 @@ import contextlib
 import os
 import re
 import sys
-import uuid
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 from urllib.parse import quote
 
+from tagloom._atomic import written_atomically
 from tagloom._extras import require
 from tagloom._folders import PAGE_SUFFIXES, names_under, wanted
 from tagloom.links._urls import parse_absolute
 
 SUFFIXES = (*PAGE_SUFFIXES, ".warc")
 STANDARD_INPUT = "-"
-TEMPORARY_PREFIX = ".tagloom-"
 
 Location = str | os.PathLike[str]
 
@@ -148,29 +147,7 @@ def _under(base_url: str | None, name: str) -> str | None:
     return f"{base_url.rstrip('/')}/{quote(os.fsencode(name.removesuffix('.gz')))}"
 
 
-@contextlib.contextmanager
-def written_atomically(location: str) -> Iterator[BinaryIO]:
-    """A file that appears whole or not at all. Until then it has a hidden name beside its own."""
-    if is_url(location):
-        filesystem, path = filesystem_of(location)
-        create, rename, remove = filesystem.open, filesystem.mv, filesystem.rm_file
-    elif os.path.exists(location) and not os.path.isfile(location):
-        with open(location, "wb") as device:
-            yield device
-        return
-    else:
-        path, create, rename, remove = os.path.realpath(location), open, os.replace, os.remove
-    temporary = os.path.join(os.path.dirname(path), f"{TEMPORARY_PREFIX}{uuid.uuid4().hex}")
-    try:
-        with create(temporary, "wb") as file:
-            yield file
-            if not is_url(location):
-                file.flush()
-                os.fsync(file.fileno())
-        rename(temporary, path)
-    except BaseException as error:
-        with contextlib.suppress(OSError):
-            remove(temporary)
-        if isinstance(error, OSError) and error.filename == temporary:
-            error.filename = location
-        raise
+def output_file(location: str) -> contextlib.AbstractContextManager[BinaryIO]:
+    """A file that appears whole or not at all."""
+    filesystem, path = filesystem_of(location) if is_url(location) else (None, location)
+    return written_atomically(path, filesystem)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, BinaryIO
 
-from tagloom.batch._files import Location, absolute, find_files, written_atomically
+from tagloom.batch._files import Location, absolute, find_files, output_file
 from tagloom.batch._formats import Columns, Format, Row
 from tagloom.batch._job import Job, Summary
 from tagloom.batch._local import available_cores, run_here
@@ -66,7 +66,7 @@ def map_pages(
     elif files or not summary.problems:
         with contextlib.ExitStack() as stack:
             if isinstance(output, str | os.PathLike):
-                output = stack.enter_context(written_atomically(location))
+                output = stack.enter_context(output_file(location))
             writer = stack.enter_context(job.format.writer(output))
             run_here(job, files, writer, workers or available_cores(), summary, on_progress)
     on_progress()

@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from tagloom.batch._codings import CHUNK_SIZE, GZIP_MAGIC, inflate
+from tagloom._folders import GZIP_MAGIC
+from tagloom.batch._codings import CHUNK_SIZE, inflate
 from tagloom.batch._files import InputFile, Location, find_files
 from tagloom.links._options import HTML_TYPES
 from tagloom.links._values import is_among

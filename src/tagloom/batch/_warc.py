@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
 from tagloom._extras import require
-from tagloom.batch._codings import CHUNK_SIZE, GZIP_MAGIC, decode
+from tagloom._folders import GZIP_MAGIC
+from tagloom.batch._codings import CHUNK_SIZE, decode
 from tagloom.links._values import listed
 
 _LONGEST_HEADERS = 1 << 20
@@ -57,7 +58,7 @@ class Response:
             headers = record.http_headers
             for header in ("Content-Encoding", "Transfer-Encoding"):
                 self._codings += listed(",".join(headers.get_multiple(header)).lower())
-        self.content_type: str | None = headers.get("Content-Type")
+        self.content_type = ", ".join(headers.get_multiple("Content-Type")) or None
         self.block = _Block(record)
         self.held = b"".join(self.block) if record.content_length <= _LONGEST_HELD else None
 

@@ -3,16 +3,16 @@
 import argparse
 import contextlib
 import gzip
+import io
 import os
-import stat
 import sys
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from tagloom._folders import PAGE_SUFFIXES, names_under, wanted
+from tagloom._atomic import written_atomically
+from tagloom._folders import GZIP_MAGIC, PAGE_SUFFIXES, names_under, wanted
 from tagloom.cli._console import FAILURE, INPUT_ERRORS, SUCCESS, UsageError, describe, report
 
 _DIALECT_SUFFIXES = {"jinja": (".jinja", ".jinja2", ".j2", ".liquid"), "components": (".vue",)}
@@ -28,15 +28,14 @@ class Input:
     def name(self) -> str:
         return "<stdin>" if self.path is None else str(self.path)
 
-    @property
-    def is_gzipped(self) -> bool:
-        return self.name.lower().endswith(".gz")
-
-    def open(self) -> contextlib.AbstractContextManager[BinaryIO]:
+    @contextlib.contextmanager
+    def open(self) -> Iterator[BinaryIO]:
         """The page's bytes, decompressed as they are read."""
-        if self.path is None:
-            return contextlib.nullcontext(sys.stdin.buffer)
-        return cast(BinaryIO, gzip.open(self.path)) if self.is_gzipped else self.path.open("rb")
+        with contextlib.ExitStack() as stack:
+            stored = stack.enter_context(self.path.open("rb")) if self.path else sys.stdin.buffer
+            if self._is_gzipped(stored):
+                stored = cast(BinaryIO, stack.enter_context(gzip.open(stored)))
+            yield stored
 
     def read(self) -> bytes:
         with self.open() as file:
@@ -46,31 +45,17 @@ class Input:
         """Saves a page in place, whole or not at all. Call it only if the page has changed."""
         if self.path is None:
             raise UsageError("standard input cannot be changed in place")
-        write_atomically(self.path, gzip.compress(page) if self.is_gzipped else page)
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """Replaces the file that `path` leads to, keeping its permissions and, if allowed, owner."""
-    target = Path(os.path.realpath(path))
-    status = target.stat()
-    if not stat.S_ISREG(status.st_mode):
-        raise OSError("only a regular file can be changed in place")
-    if not os.access(target, os.W_OK):
-        raise PermissionError("the file is read-only")
-    descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=".tagloom-", suffix=".tmp")
-    try:
-        with open(descriptor, "wb") as file:
+        if not self.path.is_file():
+            raise OSError("only a regular file can be changed in place")
+        with self.path.open("rb") as old:
+            data = gzip.compress(page) if self._is_gzipped(old) else page
+        with written_atomically(str(self.path)) as file:
             file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        if hasattr(os, "chown"):
-            with contextlib.suppress(PermissionError):
-                os.chown(temporary, status.st_uid, status.st_gid)
-        os.chmod(temporary, stat.S_IMODE(status.st_mode))
-        os.replace(temporary, target)
-    except BaseException:
-        Path(temporary).unlink(missing_ok=True)
-        raise
+
+    def _is_gzipped(self, stored: BinaryIO) -> bool:
+        # A pipe may have only the first byte ready.
+        head = cast(io.BufferedReader, stored).peek(2)[:2]
+        return head in (GZIP_MAGIC, GZIP_MAGIC[:1]) or self.name.lower().endswith(".gz")
 
 
 def add_paths(parser: argparse.ArgumentParser) -> None:
