@@ -243,3 +243,24 @@ def test_many_faults_take_few_parses(monkeypatch):
     mended = b"<div><span>a</span></div><div><b>b</div>c</b><div></p></div>"
     assert fix(unit * 1000, HTML) == mended * 1000
     assert len(parses) < 30
+
+
+def test_a_template_read_as_plain_html_gets_a_hint(cli):
+    template = "{% if a %}<b>{% endif %}"
+    assert b"pass --grammar jinja" in cli("check", stdin=template).stderr
+    assert cli("check", "--grammar", "jinja", stdin=template).stderr == b""
+    assert cli("check", stdin="<b>").stderr == b""
+
+
+@pytest.mark.parametrize("grammar", ["html", "jinja", "email"])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16"])
+def test_conditional_comments_are_no_faults(cli, grammar, codec):
+    page = """<!--[if lt IE 8]> <html class=old> <![endif]-->
+        <!--[if gt IE 8]><!--> <html> <!--<![endif]-->
+        <p><!--[if (gt IE 9)|!(IE)]><!-->a<!--<![endif]-->"""
+
+    def found(page):
+        return codes(cli("check", "--json", "--grammar", grammar, stdin=page.encode(codec)))
+
+    assert found(page) == []
+    assert found(page + "<!--><html>") == ["abrupt-closing-of-empty-comment", "misplaced-start-tag"]

@@ -49,7 +49,7 @@ def test_score_as_html_keeps_names_as_text(cli):
 
 def assert_shows_everything(page):
     document, text = parse_decoded(page, {"grammar": GRAMMAR})
-    report = tagloom.parse(explain("page", document, text, GRAMMAR))
+    report = tagloom.parse(explain("page", page, {"grammar": GRAMMAR}))
     shown = "".join(span.text for span in report.select(".source > :not([class^=virtual])"))
     assert hash(shown) == hash(text.translate({0: "\ufffd", 10: None, 13: None})), page[:999]
     assert len(report.select(".reason")) == len(document.repairs), page[:999]
@@ -103,3 +103,17 @@ def test_the_pages_markup_stays_inert(cli, tab, tmp_path):
     assert tab.evaluate("[window.ran, document.querySelector('script, img')]") == [None, None]
     assert "<script>window.ran = 1</script>" in tab.locator(".source").first.inner_text()
     assert tab.locator("h1").inner_text() == str(page)
+
+
+@pytest.mark.parametrize(
+    "page, places",
+    [
+        ("{% if a %}<div id=a>{% else %}<div>{% endif %}\n<span></div>", ["2:7"]),
+        ('<a href="one.html>One</a> <a href="two.html">Two</a>', ["1:9"]),
+    ],
+)
+def test_explain_lists_the_faults_that_check_finds(cli, page, places):
+    report = tagloom.parse(cli("explain", "--grammar", "jinja", stdin=page).stdout)
+    lines = cli("check", "--grammar", "jinja", "--json", stdin=page).stdout.splitlines()
+    assert ["{line}:{column}".format(**json.loads(line)) for line in lines] == places
+    assert [link.text for link in report.select("li > a")] == places

@@ -18,7 +18,7 @@ from collections import Counter
 
 from tagloom import ParseError
 from tagloom._error_codes import ERROR_CODES
-from tagloom.cli._console import FAILURE, UsageError, counted, in_colour, paint, printable
+from tagloom.cli._console import FAILURE, UsageError, counted, in_colour, paint, printable, report
 from tagloom.cli._diff import unified_diff
 from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
 from tagloom.cli._options import add_parsing_options, parsing_options
@@ -71,6 +71,7 @@ def run(args: argparse.Namespace) -> int:
         current = page if args.diff else fixed
         faults = check(current, options, args.ignore)
         totals["findings"] += len(faults)
+        totals["templates"] += bool(faults) and not options["grammar"].delimiters and b"{%" in page
         shows_source = faults and output.isatty() and not args.json
         lines = re.split("\r\n?|\n", parse_decoded(current, options)[1]) if shows_source else []
         colour = in_colour(output)
@@ -88,6 +89,8 @@ def run(args: argparse.Namespace) -> int:
         changes = "".join(f", {totals[key]} {key}" for key in ("fixed", "to fix") if totals[key])
         files, found = counted(len(inputs), "file"), counted(totals["findings"], "finding")
         print(f"{files} checked{changes}: {found}", file=sys.stderr)
+    if totals["templates"]:
+        report("for Jinja, Django or Liquid templates, pass --grammar jinja")
     return FAILURE if totals["findings"] else status
 
 

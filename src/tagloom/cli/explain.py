@@ -11,10 +11,10 @@ import argparse
 import sys
 from pathlib import Path
 
+from tagloom._atomic import written_atomically
 from tagloom.cli._console import UsageError
 from tagloom.cli._inputs import Input, Inputs
 from tagloom.cli._options import add_parsing_options, parsing_options
-from tagloom.tools._text import parse_decoded
 from tagloom.tools.explain import explain
 
 
@@ -42,10 +42,11 @@ def run(args: argparse.Namespace) -> int:
             and args.output.samefile(source.path)
         ):
             raise UsageError("the report would overwrite the page; give -o another name")
-        report = explain(source.name, *parse_decoded(source.read(), options), options["grammar"])
+        report = explain(source.name, source.read(), options)
         if args.output is None:
             sys.stdout.write(report)
         else:
-            args.output.write_text(report, encoding="utf-8", errors="replace")
+            with written_atomically(str(args.output)) as file:
+                file.write(report.encode(errors="replace"))
 
     return inputs.process(write_report)

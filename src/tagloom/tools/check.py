@@ -1,6 +1,6 @@
 """Finds the faults in a page."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import tagloom
@@ -39,4 +39,28 @@ def parse_for_checking(page: bytes | str, options: dict[str, Any]) -> Document:
 def findings(document: Document, ignored: Collection[str] = ()) -> list[ParseError]:
     """The faults in source order, without those whose codes are ignored."""
     wanted = (error for error in document.errors if error.code not in ignored)
-    return sorted(wanted, key=lambda error: error.offset)
+    faults = sorted(wanted, key=lambda error: error.offset)
+    if any(map(_may_be_conditional, faults)):
+        excused = set(_after_conditions(document))
+        return [f for f in faults if not (_may_be_conditional(f) and f.span in excused)]
+    return faults
+
+
+def _may_be_conditional(fault: ParseError) -> bool:
+    """Whether it is sound straight after <!--[if IE]>: there <!--> ends the comment for other
+    readers, and an <html> or <body> tag is one of several alternatives."""
+    return fault.code == "abrupt-closing-of-empty-comment" or (
+        fault.code == "misplaced-start-tag" and fault.token_name in ("html", "body")
+    )
+
+
+def _after_conditions(document: Document) -> Iterator[tuple[int, int]]:
+    """The spans of the nodes that lead a conditional comment, where a grammar reads into one."""
+    is_leading = False
+    for node in document.descendants():
+        if is_leading:
+            yield node.span
+        if node.kind == "instruction":
+            is_leading = node.html.startswith("<!--[if")
+        elif is_leading:
+            is_leading = node.kind in ("text", "comment") and not node.text.strip()

@@ -10,10 +10,12 @@ from dataclasses import dataclass, field
 from html import escape
 from importlib.resources import files
 from string import Template
+from typing import Any
 
 from tagloom import Document, Element, Grammar, Node, ParseError, Repair
+from tagloom.tools._text import parse_decoded
 from tagloom.tools._walk import DEEPEST_INDENT, walk
-from tagloom.tools.check import findings
+from tagloom.tools.check import check
 
 # A row is a line of source, but a minified page's one line is spread over many.
 _MOST_NODES_IN_ROW = 6
@@ -27,10 +29,11 @@ class _Row:
     tree: list[str] = field(default_factory=list)
 
 
-def explain(name: str, document: Document, text: str, grammar: Grammar) -> str:
-    """The report on a document that `grammar` has made of `text`."""
-    faults = findings(document)
-    rows = _rows(document, text, grammar)
+def explain(name: str, page: bytes, options: dict[str, Any]) -> str:
+    """The report on a page: its tree by the options' grammar, and the faults that `check` finds."""
+    document, text = parse_decoded(page, options)
+    faults = check(page, options)
+    rows = _rows(document, text, options["grammar"])
     counts = Counter(repair.kind == "cruft" for repair in document.repairs)
     template = Template(files(__package__).joinpath("explain.html").read_text(encoding="utf-8"))
     return template.substitute(
