@@ -299,3 +299,12 @@ def test_a_missing_library_is_named_with_its_extra(library):
     code = f"import sys; sys.modules['{library}'] = None; import tagloom.adapters.{library}"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert f"pip install 'tagloom[{library}]'" in result.stderr
+
+
+def test_lxml_elements_have_the_classes_of_lxml_html():
+    root = to_lxml("<!--a--><form><!--b--><input name=q value=x></form>")
+    nodes = [root.getprevious(), root, root.forms[0], *root.forms[0], root.makeelement("select")]
+    assert [type(node).__name__ for node in nodes] == [
+        *("HtmlComment", "HtmlElement", "FormElement"),
+        *("HtmlComment", "InputElement", "SelectElement"),
+    ]

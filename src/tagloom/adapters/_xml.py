@@ -22,7 +22,7 @@ _FORBIDDEN_IN_HTML_NAME = re.compile(
 
 
 def xml_text(text: str) -> str:
-    if text.isprintable():
+    if text.isprintable() or not _FORBIDDEN_IN_TEXT.search(text):
         return text
     return _FORBIDDEN_IN_TEXT.sub(lambda match: " " if match[0] == "\f" else "\ufffd", text)
 
@@ -107,7 +107,10 @@ class Library:
         return list(filter(_is_remark, nodes[:start])), list(filter(_is_remark, nodes[end:]))
 
     def _attributes(self, element: tagloom.Element) -> dict[str, str]:
-        return {self.name(name): xml_text(value) for name, value in element.attrs.items()}
+        attributes = {}
+        for name, value in element.attrs.items():
+            attributes[self.name(name)] = value if value.isprintable() else xml_text(value)
+        return attributes
 
     def _copy(self, nodes: Iterable[tagloom.Node], root: Any) -> None:
         stack: list[tuple[Any, Iterator[Any]]] = [(root, iter(nodes))]

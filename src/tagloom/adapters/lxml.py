@@ -35,14 +35,14 @@ def to_lxml(
     """
     document = document_of(source, options)
     library = _WELL_FORMED if well_formed else _HTML_ONLY
+    parser = html.HTMLParser(default_doctype=False)
     # Only lxml's parser can make a doctype of any name, or a document without one.
-    root = etree.fromstring(
-        f"{_doctype_of(document)}<html></html>",
-        html.HTMLParser(default_doctype=False),
-        base_url=base_url,
-    )
+    root = etree.fromstring(f"{_doctype_of(document)}<html></html>", parser, base_url=base_url)
     root.clear()
+    # lxml.html picks each element's class in Python. The ones made here are dropped at once.
+    parser.set_element_class_lookup(None)
     before, after = library.fill(root, document)
+    parser.set_element_class_lookup(html.HtmlElementClassLookup())
     for node in before:
         root.addprevious(library.remark(node))
     for node in reversed(after):
