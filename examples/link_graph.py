@@ -7,6 +7,9 @@ from urllib.parse import urlsplit
 import tagloom
 from tagloom.batch import read_pages
 
+if len(sys.argv) < 2:
+    sys.exit(__doc__)
+
 extractor = tagloom.LinkExtractor(tags=["a.href"], unique=True, link_data=False)
 edges: Counter[tuple[str | None, str | None]] = Counter()
 for page in read_pages(sys.argv[1:]):
