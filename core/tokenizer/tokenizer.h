@@ -35,8 +35,9 @@ typedef void tl_state(tl_tokenizer *tokenizer, int c);
 
 struct tl_tokenizer {
     /* A client may set these. */
-    bool allows_cdata;  /* by the builder: the adjusted current node is foreign */
-    bool reads_bom;     /* the input may start with a UTF-8 byte-order mark */
+    bool allows_cdata;     /* by the builder: the adjusted current node is foreign */
+    bool reads_bom;        /* the input may start with a UTF-8 byte-order mark */
+    bool takes_insertions; /* tl_tokenizer_insert may be called; set it before the first feed */
     uint64_t keep_from; /* tl_tokenizer_bytes must still reach back to here; UINT64_MAX at first */
 
     /* The rest is private. */
@@ -102,6 +103,11 @@ tl_position tl_tokenizer_token_position(tl_tokenizer *tokenizer);
 /* The offset of the first byte that no token has covered yet. */
 static inline uint64_t tl_tokenizer_offset(const tl_tokenizer *tokenizer) {
     return tokenizer->window_offset + (uint64_t)(tokenizer->start - tokenizer->window);
+}
+
+/* Whether tokens' bytes now stay where they are for the rest of the parse. */
+static inline bool tl_tokenizer_is_settled(const tl_tokenizer *tokenizer) {
+    return tokenizer->is_last && !tokenizer->takes_insertions;
 }
 
 /* While it waits for input: the text read so far that no token has covered yet, if any. */

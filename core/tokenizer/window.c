@@ -104,6 +104,8 @@ void tl_tokenizer_feed(tl_tokenizer *t, tl_bytes chunk, bool is_last) {
 }
 
 void tl_tokenizer_insert(tl_tokenizer *t, tl_bytes markup) {
+    if (!t->takes_insertions)
+        tl_fail(t->context, TL_CLIENT_FAILED);
     if (t->context->status != TL_OK || !markup.length)
         return;
     /* Whatever was read beyond the last token no longer comes next. */

@@ -119,7 +119,7 @@ static bool apply_noahs_ark(tl_formatting *list, tl_stack *stack, const tl_conte
 }
 
 bool tl_formatting_push(tl_formatting *list, tl_stack *stack, const tl_context *context,
-                        const tl_token *tag) {
+                        const tl_token *tag, bool tag_lasts) {
     if (!list->unused) {
         if (!TL_RESERVE(list->entries, list->capacity, (size_t)list->highest + 2))
             return false;
@@ -128,15 +128,23 @@ bool tl_formatting_push(tl_formatting *list, tl_stack *stack, const tl_context *
     }
     uint32_t number = list->unused;
     tl_formatting_entry *entry = &list->entries[number];
-    entry->bytes.length = 0;
-    tl_buffer_append(&entry->bytes, tag->raw);
-    if (entry->bytes.failed)
-        return false;
+    /* Only what a copy of the element needs: see insert_text on wider copies. */
+    entry->tag = (tl_token){.raw = {tag->raw.data, tag->raw.length},
+                            .offset = tag->offset,
+                            .content_start = tag->content_start,
+                            .content_end = tag->content_end,
+                            .name = tag->name,
+                            .kind = TL_TOKEN_START_TAG};
+    if (!tag_lasts) {
+        entry->bytes.length = 0;
+        tl_buffer_append(&entry->bytes, tag->raw);
+        if (entry->bytes.failed)
+            return false;
+        entry->tag.raw.data = entry->bytes.data;
+    }
     list->unused = entry->next;
     list->length++;
 
-    entry->tag = *tag;
-    entry->tag.raw.data = entry->bytes.data;
     entry->element = tl_stack_id(stack, stack->current);
     entry->level = list->level;
     entry->likeness = 0;

@@ -10,7 +10,7 @@ typedef struct tl_formatting_entry {
     uint32_t previous_namesake, next_namesake;
     uint32_t likeness; /* its number in `likenesses`, or 0 while nobody has compared it */
     uint64_t level;
-    tl_token tag; /* its bytes are in `bytes` */
+    tl_token tag; /* its bytes are in `bytes`, unless the input stays at hand */
     tl_buffer bytes;
     tl_opened opened;
 } tl_formatting_entry;
@@ -36,7 +36,7 @@ typedef struct tl_formatting {
 
 /* Adds the stack's current element, applying the Noah's Ark clause. False if memory runs out. */
 bool tl_formatting_push(tl_formatting *list, tl_stack *stack, const tl_context *context,
-                        const tl_token *tag);
+                        const tl_token *tag, bool tag_lasts);
 void tl_formatting_remove(tl_formatting *list, tl_stack *stack, uint32_t number);
 /* For the adoption agency's bookmark. The entry must be the last with its name. */
 void tl_formatting_move_after(tl_formatting *list, uint32_t number, uint32_t bookmark);

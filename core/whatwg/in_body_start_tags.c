@@ -105,7 +105,8 @@ static void start_button(tl_whatwg *b) {
 
 static void start_formatting(tl_whatwg *b) {
     start_ordinary(b);
-    if (!tl_formatting_push(&b->formatting, &b->stack, b->context, b->token))
+    if (!tl_formatting_push(&b->formatting, &b->stack, b->context, b->token,
+                            tl_tokenizer_is_settled(b->tokenizer)))
         tl_fail(b->context, TL_OUT_OF_MEMORY);
     else if (TL_UNLIKELY(b->formatting.length > b->context->limits.open_elements))
         tl_fail(b->context, TL_TOO_MANY_OPEN_ELEMENTS);

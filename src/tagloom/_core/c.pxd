@@ -324,6 +324,7 @@ cdef extern from "tokenizer/tokenizer.h" nogil:
     ctypedef struct tl_tokenizer:
         c_bool allows_cdata
         c_bool reads_bom
+        c_bool takes_insertions
         uint64_t keep_from
         tl_content content
         tl_buffer end_tag_name

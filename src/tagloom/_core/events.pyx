@@ -144,6 +144,7 @@ cdef class EventDriver(ReportingDriver):
         self.balancer = Balancer.__new__(Balancer, self) if balanced else None
         self.listen(self.on_error is not None, self.on_repair is not None, strict)
         self.start(self.sink(), NULL)
+        self.tokenizer.takes_insertions = True
         set_content_model(self, content_model, last_start_tag)
 
     cdef tl_sink *sink(self) except? NULL:
