@@ -170,7 +170,11 @@ def test_https(tmp_path):
             assert curl(site, Reply([PAGE, b"<fail>"]), *trusting).returncode != 0
         # What is too long to hold for an old client passes as it is.
         assert curl(site, whole(PAGE * 99), *trusting, "--http1.0").stdout == PAGE * 99
-        assert "too long to hold" in site.log.read_text()
+        # The proxy learns of that, and says so, only after the last byte has gone out.
+        deadline = time.monotonic() + PATIENCE
+        while "too long to hold" not in site.log.read_text():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
 
 
 @contextlib.contextmanager
