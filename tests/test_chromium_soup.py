@@ -19,7 +19,7 @@ DEPARTURES = {
     "leading reference to white space": r"^\s*&#(10|32);",
     "U+FFFD before frameset": r"&#x.*<frameset",
     "search is not special": r"<search",
-    "head in noscript": r"<noscript>.*<head>",
+    "head in noscript": r"<noscript>.*<head\b",
     "head content in template": r"<template>.*<(base|basefont|bgsound|noframes|title)>",
     "table text in template": r"<template>.*<(t[bdfhr]|col|caption).*(\s|&#(10|32);)",
     "form end tag in template": r"<template>.*<form>.*</form>",
