@@ -1,6 +1,7 @@
 import contextlib
 import io
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -11,6 +12,8 @@ from tagloom.cli import main
 
 
 def pytest_sessionstart():
+    # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if support.IN_CI and not support.SHARED.is_dir():
         raise pytest.UsageError(support.NO_SHARED)
 
