@@ -2,11 +2,12 @@
 
 import contextlib
 import functools
+import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,7 +15,7 @@ import turbohtml
 from selectolax.lexbor import LexborHTMLParser
 
 import tagloom
-from benchmarks.measure import OURS, Figure, Race, best_times, memory_growth, page_set
+from benchmarks.measure import OURS, Figure, Race, memory_growth, page_set
 from tagloom.adapters import HTMLParser
 from tagloom.filters import Chain
 
@@ -53,22 +54,39 @@ def about_equal(ours: int, theirs: int) -> bool:
     return abs(ours - theirs) <= 2 + ours // 100
 
 
+@functools.cache
+def many_pages(name: str) -> list[bytes]:
+    pages = page_set(name)
+    return pages * (100_000_000 // sum(map(len, pages)))
+
+
+def parse_many(name: str) -> None:
+    for page in many_pages(name):
+        tagloom.parse(page)
+
+
+def seconds_for_two(pool: Executor, name: str) -> float:
+    start = time.perf_counter()
+    list(pool.map(parse_many, [name, name]))
+    return time.perf_counter() - start
+
+
 def two_threads(rounds: int) -> Iterator[str]:
-    for name in ("news", "dense"):
-        pages = page_set(name)
-        pages *= 60_000_000 // sum(map(len, pages))
-
-        def parse_all(_: int, pages: list[bytes] = pages) -> None:
-            for page in pages:
-                tagloom.parse(page)
-
-        def twice_on(threads: int, job: Callable[[int], None] = parse_all) -> None:
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(job, range(2)))
-
-        jobs = {str(threads): functools.partial(twice_on, threads) for threads in (1, 2)}
-        seconds = best_times(jobs, rounds, time.perf_counter)
-        yield f"{name:10}{seconds['1'] / seconds['2']:.2f}x one thread (target 1.7x)"
+    """Virtual cores may share a real one, and not always the same. So this takes the median of
+    many pairs of laps, beside two processes, which show what the machine itself allows."""
+    with (
+        ThreadPoolExecutor(1) as one,
+        ThreadPoolExecutor(2) as two,
+        ProcessPoolExecutor(2) as apart,
+    ):
+        for name in ("news", "dense"):
+            laps = [
+                [seconds_for_two(pool, name) for pool in (apart, one, two)]
+                for _ in range(3 * rounds)
+            ]
+            threads = statistics.median(alone / together for _, alone, together in laps)
+            processes = statistics.median(alone / separate for separate, alone, _ in laps)
+            yield f"{name:10}{threads:.2f}x one thread (target 1.7x); processes {processes:.2f}x"
 
 
 def hold_trees(parser: str, name: str, keeps: bool) -> Callable[[], int]:

@@ -35,10 +35,10 @@ cdef object faithful_splicing(Tree tree):
 
 
 cdef object unfaithful(Tree tree, bytes wanted, bytes got):
-    from os.path import commonprefix
-
     cdef tl_buffer outline = EMPTY
-    cdef size_t agreed = len(commonprefix([wanted, got]))
+    cdef size_t agreed = 0, shorter = min(len(wanted), len(got))
+    while agreed < shorter and wanted[agreed] == got[agreed]:
+        agreed += 1
     cdef tl_node_id id = tl_dom_outline(&tree.dom, True, agreed, &outline)
     c.tl_buffer_free(&outline)
     node = node_at(tree, id)
