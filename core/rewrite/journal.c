@@ -131,14 +131,12 @@ static void wake(tl_journal *journal) {
     }
     journal->skipped_end_count = 0;
     journal->is_resting = false;
-    journal->stream.keeps_tags = true;
 }
 
 void tl_journal_rest(tl_journal *journal, tl_handle innermost) {
     if (journal->is_resting || journal->tail != UINT64_MAX)
         return;
     journal->is_resting = true;
-    journal->stream.keeps_tags = false;
     journal->last_recorded = journal->innermost = innermost;
 }
 
