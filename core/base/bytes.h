@@ -31,6 +31,12 @@ static inline bool tl_is_space(int c) {
     return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f';
 }
 
+static inline const uint8_t *tl_skip_space(const uint8_t *p, const uint8_t *end) {
+    while (p < end && tl_is_space(*p))
+        p++;
+    return p;
+}
+
 static inline bool tl_is_alpha(int c) {
     return (unsigned)((c | 0x20) - 'a') < 26;
 }

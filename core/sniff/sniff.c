@@ -34,12 +34,6 @@ void tl_sniffer_free(tl_sniffer *sniffer) {
     tl_free(sniffer);
 }
 
-static const uint8_t *skip_space(const uint8_t *p, const uint8_t *end) {
-    while (p < end && tl_is_space(*p))
-        p++;
-    return p;
-}
-
 /* The standard's "extracting a character encoding from a meta element". */
 static bool extract_label(tl_bytes content, tl_bytes *label) {
     const tl_bytes word = TL_LITERAL("charset");
@@ -49,10 +43,10 @@ static bool extract_label(tl_bytes content, tl_bytes *label) {
             p++;
         if (p == end)
             return false;
-        p = skip_space(p + word.length, end);
+        p = tl_skip_space(p + word.length, end);
     } while (p == end || *p != '=');
 
-    p = skip_space(p + 1, end);
+    p = tl_skip_space(p + 1, end);
     if (p < end && (*p == '"' || *p == '\'')) {
         *label = tl_bytes_between(p + 1, tl_scan.find(p + 1, end, *p));
         return label->data + label->length < end;

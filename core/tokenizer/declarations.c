@@ -38,15 +38,9 @@ static bool give_up(doctype_reader *r, enum tl_error_code code) {
     return false;
 }
 
-static const uint8_t *after_space(const uint8_t *p, const uint8_t *end) {
-    while (p < end && tl_is_space(*p))
-        p++;
-    return p;
-}
-
 /* Skips white space at a place where the doctype may end. */
 static bool has_more(doctype_reader *r) {
-    r->p = after_space(r->p, r->end);
+    r->p = tl_skip_space(r->p, r->end);
     return r->p < r->end || (!r->is_closed && give_up(r, TL_ERROR_EOF_IN_DOCTYPE));
 }
 
@@ -57,7 +51,7 @@ static bool is_at_quote(const doctype_reader *r) {
 static bool read_name(doctype_reader *r) {
     if (r->p < r->end && !tl_is_space(*r->p))
         note(r, TL_ERROR_MISSING_WHITESPACE_BEFORE_DOCTYPE_NAME);
-    const uint8_t *name = r->p = after_space(r->p, r->end);
+    const uint8_t *name = r->p = tl_skip_space(r->p, r->end);
     if (r->p == r->end)
         return give_up(r, TL_ERROR_MISSING_DOCTYPE_NAME);
     while (r->p < r->end && !tl_is_space(*r->p))
@@ -77,7 +71,7 @@ static bool read_keyword(doctype_reader *r, tl_bytes keyword, const identifier_e
 
 static bool read_identifier(doctype_reader *r, tl_bytes *identifier,
                             const identifier_errors *errors) {
-    r->p = after_space(r->p, r->end);
+    r->p = tl_skip_space(r->p, r->end);
     if (!is_at_quote(r))
         return give_up(r, r->p == r->end ? errors->missing : errors->no_quote);
     const uint8_t *opening = r->p++;
@@ -121,5 +115,5 @@ tl_instruction tl_read_instruction(tl_bytes content) {
     while (p < end && !tl_is_space(*p) && *p != '?')
         p++;
     return (tl_instruction){tl_bytes_between(content.data, p),
-                            tl_bytes_between(after_space(p, end), end)};
+                            tl_bytes_between(tl_skip_space(p, end), end)};
 }
