@@ -177,7 +177,7 @@ class Trace:
             self._node(handle).attrs.setdefault(name, value)
 
     def _on_mirror(self, option, selectedcontent, _):
-        copies = self._node(option).copy().children
+        copies = self._node(option).copy().children if option else []
         for child in self._node(selectedcontent).children:
             child.parent = None
         self._node(selectedcontent).adopt(copies)

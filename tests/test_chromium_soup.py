@@ -25,7 +25,8 @@ DEPARTURES = {
     "form end tag in template": r"<template>.*<form>.*</form>",
     "white space after body": r"</(body|html)>.*(\s|&#(10|32);)",
     "SVG end tag case": rf"<(svg|math)>.*</({'|'.join(SVG_MIXED_CASE_ELEMENTS)})\b",
-    "selectedcontent updates": r"<select\b.*<selectedcontent>",
+    # This one is tagloom's.
+    "option moved in a selectedcontent": r"<selectedcontent>.*<(table|a|b|nobr)\b.*<option",
 }
 
 DUMP_IN_CHROMIUM = """inputs => {

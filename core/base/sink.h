@@ -68,7 +68,8 @@ struct tl_sink {
     void (*detach)(tl_sink *sink, tl_handle element);
     /* Gives html or body those attributes of `tag` that it lacks. */
     void (*add_attributes)(tl_sink *sink, tl_handle element, const tl_token *tag);
-    /* Replaces the children of a selectedcontent with deep copies of an option's. */
+    /* Replaces the children of a selectedcontent with deep copies of an option's; with none if
+     * `option` is 0. */
     void (*mirror)(tl_sink *sink, tl_handle option, tl_handle selectedcontent);
     void (*set_quirks)(tl_sink *sink, tl_quirks quirks);
     void (*associate_form)(tl_sink *sink, tl_handle element, tl_handle form);

@@ -310,22 +310,30 @@ static tl_node_id mirror_node(tl_dom_sink *sink, tl_node_id original) {
     return dom->context->status == TL_OK ? copy : 0;
 }
 
-static void mirror(tl_sink *sink, tl_handle option, tl_handle selectedcontent) {
-    tl_dom *dom = dom_of(sink);
-    /* The copy grows outside the tree, since either element may hold the other. */
+/* The copy grows outside the tree. Returns 0 on failure. */
+static tl_node_id mirror_subtree(tl_dom_sink *sink, tl_node_id top) {
+    tl_dom *dom = sink->dom;
     tl_node_id parent = TL_NO_PARENT, copy = 0;
-    tl_walk walk = tl_walk_from((tl_node_id)option);
+    tl_walk walk = tl_walk_from(top);
     do {
-        copy = walk.is_leaving ? parent : mirror_node((tl_dom_sink *)sink, walk.id);
+        copy = walk.is_leaving ? parent : mirror_node(sink, walk.id);
         if (!copy)
-            return;
+            return 0;
         if (!walk.is_leaving && parent != TL_NO_PARENT)
             append(dom->nodes, parent, copy);
         parent = walk.is_leaving ? dom->nodes[copy].parent : copy;
     } while (tl_walk_on(&walk, dom));
+    return copy;
+}
+
+static void mirror(tl_sink *sink, tl_handle option, tl_handle selectedcontent) {
+    tl_dom *dom = dom_of(sink);
+    /* It comes first, since either element may hold the other. */
+    tl_node_id copy = option ? mirror_subtree((tl_dom_sink *)sink, (tl_node_id)option) : 0;
     while (dom->nodes[selectedcontent].first_child)
         tl_dom_unlink(dom, dom->nodes[selectedcontent].first_child);
-    take_children(dom->nodes, copy, (tl_node_id)selectedcontent);
+    if (copy)
+        take_children(dom->nodes, copy, (tl_node_id)selectedcontent);
 }
 
 static void set_quirks(tl_sink *sink, tl_quirks quirks) {

@@ -24,7 +24,8 @@ void tl_reopen_formatting(tl_whatwg *b) {
         tl_open_element *element =
             push(b, copy.name, TL_NAMESPACE_HTML, tl_categories(copy.name), handle);
         element->formatting = number;
-        element->opened = entry->opened;
+        if (b->is_reporting)
+            element->opened = entry->opened;
         entry->element = tl_stack_id(&b->stack, element);
         tl_repair(b, TL_REPAIR_REOPENED, element);
     }
@@ -81,6 +82,7 @@ static void adopt(tl_whatwg *b, tl_open_element *formatting, tl_open_element *bl
         b->sink->move(b->sink, block->handle, place);
     replace_with_copy(b, formatting, (tl_place){.parent = block->handle}, true);
     tl_stack_move_above(&b->stack, formatting, block);
+    tl_refill_mirrors_in(b, block);
 }
 
 void tl_run_adoption_agency(tl_whatwg *b) {

@@ -246,6 +246,7 @@ static inline tl_open_element *push(tl_whatwg *b, tl_name name, tl_namespace spa
         tl_make_room(b);
     tl_open_element *element = tl_stack_push(&b->stack, name, space, categories);
     element->handle = handle;
+    element->opened.offset = b->token->offset;
     if (TL_UNLIKELY(b->is_reporting))
         element->opened = tl_opened_here(b);
     return element;

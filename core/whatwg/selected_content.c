@@ -9,10 +9,30 @@ static uint64_t output_size(const tl_whatwg *b) {
     return b->token->offset + b->cloned;
 }
 
-static void mirror(tl_whatwg *b, const tl_open_select *select, tl_handle selectedcontent) {
-    tl_count_cloned(b, select->selected_size);
+static void set_option(tl_whatwg *b, tl_option *slot, tl_option option) {
+    if (option.handle)
+        retain(b, option.handle);
+    if (slot->handle)
+        release(b, slot->handle);
+    *slot = option;
+}
+
+/* Emptying counts too, which bounds the work. */
+static void fill(tl_whatwg *b, tl_mirror *mirror, tl_option option) {
+    set_option(b, &mirror->shown, option);
+    tl_count_cloned(b, option.size + sizeof "<selectedcontent>");
     if (is_running(b))
-        b->sink->mirror(b->sink, select->selected, selectedcontent);
+        b->sink->mirror(b->sink, option.handle, mirror->handle);
+}
+
+static void fill_all(tl_whatwg *b, const tl_open_select *select) {
+    for (size_t i = select->first_mirror; i < b->selects.mirror_count && is_running(b); i++)
+        fill(b, &b->selects.mirrors[i], select->selected);
+}
+
+/* The standard's post-connection steps do not run in a template's contents. */
+static bool is_connected(const tl_whatwg *b) {
+    return !is_open(b, TL_TEMPLATE);
 }
 
 /* A size above 1 makes a list box, which selects nothing by itself. */
@@ -42,25 +62,34 @@ static void select_opened(tl_whatwg *b) {
     current(b)->flags |= TL_PART_OF_SELECT;
 }
 
+static bool has_left_tree(const tl_whatwg *b, const tl_open_select *select) {
+    const tl_open_element *elements = b->stack.elements;
+    return select->mirror_open &&
+           elements[elements[select->mirror_open].above].opened.offset <= select->emptied_at;
+}
+
 static void option_opened(tl_whatwg *b, tl_open_select *select, uint32_t select_order) {
     tl_open_element *option = current(b), *group = find(b, TL_OPTGROUP);
     bool is_in_group = group->order > select_order;
     if (order_of(b, option->namesake_below) > select_order ||
         find(b, TL_DATALIST)->order > select_order ||
-        (is_in_group && order_of(b, group->namesake_below) > select_order))
+        (is_in_group && order_of(b, group->namesake_below) > select_order) ||
+        has_left_tree(b, select))
         return;
-    bool is_default = !select->has_selected && select->selects_first &&
+    bool is_default = !select->selected.handle && select->selects_first &&
                       !(is_in_group && group->flags & TL_DISABLED) &&
                       !token_has_attribute(b, TL_LITERAL("disabled"));
     if (!is_default && !token_has_attribute(b, TL_LITERAL("selected")))
         return;
-    if (select->has_selected)
-        release(b, select->selected);
-    retain(b, option->handle);
-    select->has_selected = true;
-    select->selected = option->handle;
+    /* A new option is mirrored while it is still empty, so one within a mirror removes itself. */
+    if (select->mirror_open && is_connected(b)) {
+        select->emptied_at = b->token->offset;
+        for (size_t i = select->first_mirror; i < b->selects.mirror_count && is_running(b); i++)
+            fill(b, &b->selects.mirrors[i], (tl_option){0});
+        return;
+    }
+    set_option(b, &select->selected, (tl_option){option->handle, output_size(b)});
     select->selected_open = tl_stack_id(&b->stack, option);
-    select->selected_size = output_size(b);
     option->flags |= TL_PART_OF_SELECT;
 }
 
@@ -77,9 +106,12 @@ static void selectedcontent_opened(tl_whatwg *b, tl_open_select *select) {
         return;
     }
     retain(b, current(b)->handle);
-    selects->mirrors[selects->mirror_count++] = current(b)->handle;
-    if (select->has_selected)
-        mirror(b, select, current(b)->handle);
+    current(b)->flags |= TL_PART_OF_SELECT;
+    select->mirror_open = tl_stack_id(&b->stack, current(b));
+    tl_mirror *mirror = &selects->mirrors[selects->mirror_count++];
+    *mirror = (tl_mirror){.handle = current(b)->handle, .offset = b->token->offset};
+    if (select->selected.handle && is_connected(b))
+        fill(b, mirror, select->selected);
 }
 
 void tl_select_part_opened(tl_whatwg *b) {
@@ -107,16 +139,34 @@ void tl_select_part_closing(tl_whatwg *b, const tl_open_element *element) {
     tl_selects *selects = &b->selects;
     tl_open_select *select = &selects->open[selects->count - 1];
     if (element->name == TL_SELECT) {
-        while (selects->mirror_count > select->first_mirror)
-            release(b, selects->mirrors[--selects->mirror_count]);
-        if (select->has_selected)
-            release(b, select->selected);
+        if (!is_connected(b))
+            tl_release_mirrors(b, select->first_mirror);
+        set_option(b, &select->selected, (tl_option){0});
         selects->count--;
+    } else if (element->name == TL_SELECTEDCONTENT) {
+        select->mirror_open = 0;
     } else if (select->selected_open == tl_stack_id(&b->stack, element)) {
         select->selected_open = 0;
-        select->selected_size = output_size(b) - select->selected_size;
-        for (size_t i = select->first_mirror; i < selects->mirror_count && is_running(b); i++)
-            mirror(b, select, selects->mirrors[i]);
+        select->selected.size = output_size(b) - select->selected.size;
+        fill_all(b, select);
+    }
+}
+
+/* An open block holds all that has opened since it did. */
+void tl_refill_mirrors_in(tl_whatwg *b, const tl_open_element *block) {
+    for (size_t i = b->selects.mirror_count; i-- && is_connected(b) && is_running(b);) {
+        tl_mirror *mirror = &b->selects.mirrors[i];
+        if (mirror->offset < block->opened.offset)
+            break;
+        fill(b, mirror, mirror->shown);
+    }
+}
+
+void tl_release_mirrors(tl_whatwg *b, size_t first) {
+    while (b->selects.mirror_count > first) {
+        tl_mirror *mirror = &b->selects.mirrors[--b->selects.mirror_count];
+        set_option(b, &mirror->shown, (tl_option){0});
+        release(b, mirror->handle);
     }
 }
 

@@ -8,7 +8,7 @@
 /* An index of tl_stack.elements. 0 is the document, which lies below everything. */
 typedef uint32_t tl_open_id;
 
-/* Where a start tag stood. Only kept for reports. */
+/* Where a start tag stood. Its line and column are only kept for reports. */
 typedef struct tl_opened {
     uint64_t offset, line, column;
 } tl_opened;

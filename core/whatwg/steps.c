@@ -201,6 +201,7 @@ void tl_reset_insertion_mode(tl_whatwg *b) {
 void tl_stop_parsing(tl_whatwg *b) {
     while (b->stack.depth)
         tl_pop(b, NULL);
+    tl_release_mirrors(b, 0);
     if (b->has_head)
         release(b, b->head);
     if (b->has_form && b->form)

@@ -237,12 +237,14 @@ cdef class TreeDriver(EventDriver):
 
     cdef int mirror(self, tl_handle option, tl_handle selectedcontent) except -1:
         cdef Held target = self.at(selectedcontent)
-        cdef tl_handle copy = self.hold(self.handler.clone(self.at(option).node))
+        cdef tl_handle copy = self.hold(self.handler.clone(self.at(option).node)) if option else 0
         if not self.scrap:
             self.scrap = self.hold(self.create_element("selectedcontent", NAMESPACES[0], {}))
         self.handler.move_children(target.node, self.at(self.scrap).node)
         target.own_shelf.is_cleared = True
         target.own_shelf = Shelf.__new__(Shelf)
+        if not copy:
+            return 0
         self.handler.move_children(self.at(copy).node, target.node)
         return self.let_go(copy)
 
