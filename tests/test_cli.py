@@ -46,6 +46,18 @@ def test_wrong_usage(cli, arguments, message):
     assert message in result.stderr.decode()
 
 
+def test_the_outline_hides_only_white_space(cli):
+    lines = cli("tree", "--full", stdin='<!--\\"-->').stdout.decode().splitlines()
+    assert lines[0] == '<!--\\"-->'
+    assert '"\xa0"' in cli("tree", stdin="<p>&nbsp;").stdout.decode()
+
+
+def test_a_command_that_exits_with_a_message(cli, monkeypatch):
+    monkeypatch.setattr("tagloom.cli.tree.run", lambda args: sys.exit("no key is set"))
+    result = cli("tree")
+    assert (result.returncode, result.stderr) == (1, b"tagloom: no key is set\n")
+
+
 def test_folders_gzip_and_standard_input(cli, tmp_path):
     (tmp_path / "sub").mkdir()
     (tmp_path / ".git").mkdir()

@@ -111,6 +111,57 @@ def test_a_template_has_the_faults_of_what_it_renders(template, faults):
     assert [(fault.line, fault.code) for fault in found] == faults
 
 
+@pytest.mark.parametrize(
+    "template",
+    [
+        '<p title="&#x{{ n }};">&#{{ n }}; &#1{{ n }}; &#{% if a %}65{% endif %};',
+        '<title>é{{ "</title>" }} &#{{ n }};</title>',
+        "<script>a = {{ b|replace('</script>', '') }}{# </script> #}</script>",
+        '<textarea>{% include "a" with b="</textarea>" %}</textarea>',
+        "<style>@media print{#a{b:c}}</style><p>{# a comment #}",
+        '<a data-x="{{ {"a": {"b": 1}}|f("x") }}">{{ "}}<b>" }}</a>',
+        "<!doctype {{ kind }} {{ more }}>",
+        '<path d="M0 0"/><g><title>a</title><a><use href="#a"/></a></g>',
+        "<linearGradient><stop/></linearGradient><filter><feBlend/></filter>",
+        "{% macro icon() %}<circle r=1 />{% endmacro %}<svg>{{ icon() }}</svg>",
+        "{% if a %}<div id=a>{% endif %}{% if not a %}<div>{% endif %}</div>",
+        "{% unless a %}<i>{% else %}<b>{% endunless %}{% if a %}</b>{% else %}</i>{% endif %}",
+        "{% for a in b %}{% if not loop.first %}</ul>{% endif %}<ul>{% endfor %}</ul>",
+        "{% extends a %}{% block a %}Hi{% endblock %}{% block b %}<body></body>{% endblock %}",
+        "<head>{% blocktrans asvar a %}Hi{% endblocktrans %}</head>",
+        "<table>{% call row() %}<b>a</b>{% endcall %}</table>",
+    ],
+)
+def test_a_sound_template_is_neither_reported_nor_fixed(template):
+    page = template.encode()
+    assert (check(page, JINJA), fix(page, JINJA)) == ([], page)
+    assert [fault.code for fault in check(page + b"</q>", JINJA)] == ["stray-end-tag"]
+
+
+@pytest.mark.parametrize(
+    ("template", "code"),
+    [
+        ("&#;{{ a }}", "absence-of-digits-in-numeric-character-reference"),
+        ("<p><!doctype {{ a }}>", "misplaced-doctype"),
+        ("<div><path/></div>", "non-void-html-element-start-tag-with-trailing-solidus"),
+        ("<g><div></div>", "unclosed-element"),
+        ("{% block a %}Hi<body>{% endblock %}", "misplaced-start-tag"),
+        ("{% if a %}<b>{% endif %}{% if not a %}<i>{% endif %}</b>", "stray-end-tag"),
+    ],
+)
+def test_faults_that_resemble_sound_templates(template, code):
+    assert check(template.encode(), JINJA)[0].code == code
+
+
+def test_templates_of_other_things_are_not_pages(cli, tmp_path):
+    pages = ["a.HTML.j2", "b.jinja", "page.about.liquid"]
+    for name in [*pages, "nginx.conf.j2", "a.css.jinja", "theme.js.liquid"]:
+        (tmp_path / name).write_text("</i>")
+    for command in ("check", "--json"), ("tokens",):
+        lines = cli(*command, "--grammar", "jinja", tmp_path).stdout.splitlines()
+        assert [json.loads(line)["file"] for line in lines] == [str(tmp_path / p) for p in pages]
+
+
 def test_the_templates_example(cli):
     result = cli("check", "--json", "--grammar", "jinja", ROOT / "examples/templates")
     assert codes(result) == ["unclosed-element"]
@@ -150,6 +201,7 @@ def test_fixes(page, fixed):
         "<body><noscript></i></noscript>",
         "<div>a<!-- never ends",
         "<div>a</body>\n",
+        "<p><x-icon/>a</p>",
     ],
 )
 def test_what_would_change_the_tree_is_left_and_reported(cli, page):

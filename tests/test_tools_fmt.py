@@ -19,6 +19,8 @@ DELICATE = [
     'a<div style="display: inline">x</div>b',
     "<style>li,a::after{display:inline}</style><ul><li>a<li>b</ul>",
     "<style>@media screen{.c{white-space:pre-wrap}}</style><div class=c>a\n  b<p>c</p></div>",
+    "<style>.A,#b,.c div,.d div{display:inline}</style>a<div class='x a'>b</div>c<div id=b>d</div>"
+    "e<span class=c><div>f</div></span>",
     "a<script></script>b<!--c-->d<template><p>e</p></template>f",
     "a<table>b<tr>c<td>d</table>",
     "<form><span>a</form>b",
@@ -55,6 +57,15 @@ def test_layout():
         "  </body>",
         "</html>",
     ]
+
+
+def test_tags_in_a_templates_strings_are_not_laid_out():
+    script = '<script>a = {{ "</script><p>é<p>" }}</script>'
+    assert formatted(f"<div>{script}<p>b</div>", "jinja").split("\n")[1] == f"  {script}"
+
+
+def test_a_self_closed_tag_gets_no_end_tag():
+    assert "</a>" not in formatted('<p><a id="here"/>text</p>')
 
 
 def test_marks():

@@ -42,7 +42,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         finally:
             _flush()
     except SystemExit as stop:
-        return int(stop.code or 0)
+        if stop.code is None or isinstance(stop.code, int):
+            return stop.code or 0
+        report(str(stop.code))  # from sys.exit("why") in a user's filter
+        return FAILURE
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:

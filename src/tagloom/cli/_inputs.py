@@ -15,7 +15,8 @@ from tagloom._atomic import written_atomically
 from tagloom._folders import GZIP_MAGIC, PAGE_SUFFIXES, names_under, wanted
 from tagloom.cli._console import FAILURE, INPUT_ERRORS, SUCCESS, UsageError, describe, report
 
-_DIALECT_SUFFIXES = {"jinja": (".jinja", ".jinja2", ".j2", ".liquid"), "components": (".vue",)}
+_JINJA_SUFFIXES = (".jinja", ".jinja2", ".j2")
+_DIALECT_SUFFIXES = {"jinja": (*_JINJA_SUFFIXES, ".liquid"), "components": (".vue",)}
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,15 @@ def suffixes_for(grammar: str | None) -> tuple[str, ...]:
     return PAGE_SUFFIXES + _DIALECT_SUFFIXES.get((grammar or "").lower(), ())
 
 
+def _renders_no_markup(name: str) -> bool:
+    """Whether it is a template such as nginx.conf.j2. In Liquid, page.about.liquid is a page."""
+    path = Path(name.lower().removesuffix(".gz"))
+    inner = Path(path.stem).suffix
+    if path.suffix == ".liquid":
+        return inner in (".css", ".scss", ".js", ".json", ".txt")
+    return path.suffix in _JINJA_SUFFIXES and inner not in ("", ".svg", *PAGE_SUFFIXES)
+
+
 class Inputs:
     """What the paths of a command line stand for. Folders are searched, in order of name and
     without their hidden parts, for files with one of the suffixes, gzipped or not."""
@@ -114,4 +124,4 @@ class Inputs:
         except FileNotFoundError as error:
             report(describe(error, path))
             return []
-        return [Input(Path(path, name)) for name in names]
+        return [Input(Path(path, name)) for name in names if not _renders_no_markup(name)]

@@ -12,7 +12,7 @@ import sys
 from typing import Any
 
 import tagloom
-from tagloom.cli._inputs import Input, Inputs, add_paths
+from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
 from tagloom.cli._options import add_parsing_options, parsing_options
 
 
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = parsing_options(args)
-    inputs = Inputs(args.paths)
+    inputs = Inputs(args.paths, suffixes_for(args.grammar))
 
     def show(source: Input) -> None:
         common = {"file": source.name} if args.with_filename or len(inputs) > 1 else {}

@@ -66,23 +66,23 @@ def _outline(
 ) -> Iterator[tuple[int, str, str | None]]:
     """The depth, text and style of each line."""
 
-    def excerpt(text: str) -> str:
-        if not full and len(text) > _LONGEST_EXCERPT:
-            text = text[:_LONGEST_EXCERPT] + "…"
-        return _to_json(text)[1:-1]
+    def shortened(text: str) -> str:
+        return text if full or len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "…"
+
+    def quoted(text: str) -> str:
+        return _to_json(shortened(text))
 
     for node, depth, is_leaving in walk(document):
         if not isinstance(node, Element):
             if node.kind != "text":
-                markup = node.html if full else excerpt(node.html)
-                markup = markup.replace('\\"', '"').replace("\n", "\\n")
+                markup = shortened(node.html).replace("\n", "\\n")
                 yield (
                     (depth, f"!{markup}", "red") if node.kind == "cruft" else (depth, markup, "dim")
                 )
-            elif full or node.text.strip():
-                yield depth, f'"{excerpt(node.text)}"', None
+            elif full or node.text.strip(" \t\n\f\r"):
+                yield depth, quoted(node.text), None
         elif not is_leaving:
-            attributes = "".join(f' {k}="{excerpt(value)}"' for k, value in node.attrs.items())
+            attributes = "".join(f" {name}={quoted(value)}" for name, value in node.attrs.items())
             tag = f"<{node.tag}{attributes}>"
             yield (depth, f"+{tag}", "yellow") if node.start_tag is None else (depth, tag, "cyan")
         elif node.end_tag is None and not _takes_no_end_tag(node, void):

@@ -48,6 +48,11 @@ class Browser:
         return start in self._reopened
 
 
+def lacks_end_tag(element: Element) -> bool:
+    """Not so <div/>: its author means it to end there, and in XHTML it does."""
+    return not element.end_tag and not (element.start_tag and element.start_tag.self_closing)
+
+
 def end_tag_for(element: Element) -> str:
     """In capitals if the start tag is."""
     tag = element.start_tag

@@ -1,11 +1,10 @@
 """Where white space can be added or changed without changing the text that a browser renders."""
 
 import bisect
-import re
 from collections.abc import Iterator
 
 import tagloom
-from tagloom import Document, Element, Node, SelectorError
+from tagloom import Document, Element, Node
 from tagloom._vocabulary import (
     BLOCKS,
     ESCAPABLE_RAW_TEXT,
@@ -15,6 +14,7 @@ from tagloom._vocabulary import (
     UNRENDERED,
 )
 from tagloom.tools._browser import SKELETON
+from tagloom.tools._styles import KEEPS_SPACE, LEAVES_FLOW, styled_elements
 
 WHITE_SPACE = b" \t\n\r"
 
@@ -23,25 +23,14 @@ VERBATIM = PREFORMATTED | RAW_TEXT | ESCAPABLE_RAW_TEXT | {"math", "ruby", "text
 STRUCTURAL = BLOCKS | TABLE_PARTS | {"frame", "frameset", "head"}
 INVISIBLE = UNRENDERED - {"iframe"} | {"base", "link", "meta"}
 
-_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
-_KEEPS_SPACE = re.compile(
-    r"white-space(?:-collapse)?\s*:\s*+(?!normal|nowrap|collapse|inherit)", re.I
-)
-_LEAVES_FLOW = re.compile(
-    r"(?<![\w-])(?:display\s*:\s*+(?!block|flex|grid|list-item|flow-root|table)"
-    r"|float\s*:\s*+(?!none)|position\s*:\s*(?:absolute|fixed))",
-    re.I,
-)
-
 
 class Spacing:
     """Judges by the browser's tree, by default styles, and by the CSS that the page holds."""
 
     def __init__(self, page: bytes, document: Document) -> None:
         self.end_of_content = _end_of_content(page, document.encoding)
-        self._keeping_space: set[Element] = set()
-        self._restyled = set(document.select("[hidden], [popover], dialog"))
-        self._read_styles(document)
+        keeping_space, self._restyled = styled_elements(document, KEEPS_SPACE, LEAVES_FLOW)
+        self._restyled.update(document.select("[hidden], [popover], dialog"))
 
         # The offsets of the tags beside which a line ends anyway.
         self.line_ends: set[int] = set()
@@ -49,7 +38,7 @@ class Spacing:
         last = self.end_of_content
         for node in document.descendants():
             if isinstance(node, Element):
-                if node.tag in VERBATIM or node in self._keeping_space:
+                if node.tag in VERBATIM or node in keeping_space:
                     start, end = contents_of(node)
                     # What is open at </body> also takes the white space after it.
                     stays_open = not node.end_tag or node.tag in SKELETON
@@ -73,23 +62,6 @@ class Spacing:
         is_structural = element.tag in STRUCTURAL and element.namespace == "html"
         return is_structural and (element.tag in SKELETON or element not in self._restyled)
 
-    def _read_styles(self, document: Document) -> None:
-        for element in document.select("[style]"):
-            for group in self._groups_for(element.attrs["style"]):
-                group.add(element)
-        for selector, declarations in _style_rules(document):
-            for group in self._groups_for(declarations):
-                try:
-                    group.update(document.select(selector))
-                except SelectorError:
-                    continue  # Such as ::before, which is no element.
-
-    def _groups_for(self, declarations: str) -> Iterator[set[Element]]:
-        if _KEEPS_SPACE.search(declarations):
-            yield self._keeping_space
-        if _LEAVES_FLOW.search(declarations):
-            yield self._restyled
-
 
 def contents_of(element: Element) -> tuple[int, int]:
     start, end = element.span
@@ -106,19 +78,6 @@ def _end_of_content(page: bytes, encoding: str) -> int:
         if not (is_blank or is_idle or token.kind == "comment"):
             end = token.span[1]
     return end
-
-
-def _style_rules(document: Document) -> set[tuple[str, str]]:
-    """Each selector with its declarations. Conditions such as @media are taken to hold."""
-    rules: set[tuple[str, str]] = set()
-    for style in document.select("style"):
-        for rule in _CSS_COMMENT.sub("", style.text).split("}"):
-            before, _, declarations = rule.rpartition("{")
-            selectors = re.split("[{;]", before)[-1]
-            # One selector that we refuse must not take the rest of its list with it.
-            parts = re.findall(r"(?:[^,()]|\((?:[^()]|\([^()]*+\))*+\))++", selectors)
-            rules.update((part.strip(), declarations) for part in parts)
-    return rules
 
 
 def _fostered_before(table: Element) -> int:

@@ -5,7 +5,9 @@ from typing import Any
 
 import tagloom
 from tagloom import Document, ParseError
-from tagloom.tools._templates import is_statement, parts, renderings
+from tagloom.tools._browser import SKELETON
+from tagloom.tools._expressions import with_stand_ins
+from tagloom.tools._templates import extends_another, parts, renderings
 from tagloom.tools._text import decode
 
 # The codes that are about an element, and not about the token at which they are found.
@@ -13,20 +15,51 @@ LEFT_OPEN = ("unclosed-element", "misnested-tag")
 
 
 def check(page: bytes, options: dict[str, Any], ignored: Collection[str] = ()) -> list[ParseError]:
-    """The faults of a page, in source order. A template that seems faulty is judged by what it
-    renders, because the branches of an {% if %} may each open the same element."""
+    """The faults of a page, in source order."""
     document = parse_for_checking(page, options)
     faults = findings(document, ignored)
-    if not faults or not any(map(is_statement, document.descendants())):
+    if not faults or not options["grammar"].delimiters:
         return faults
-    text, options = decode(page, document.encoding), options | {"encoding": None}
-    distinct = {
-        (fault.offset, fault.code, fault.opened if fault.code in LEFT_OPEN else None): fault
-        for part in parts(parse_for_checking(text, options), text)
-        for rendering in renderings(parse_for_checking(part, options), part)
-        for fault in findings(parse_for_checking(rendering, options), ignored)
-    }
+    text = decode(page, document.encoding)
+    rendered = _rendered_faults(text, options | {"encoding": None}, ignored)
+    distinct = {identity(fault): fault for fault in rendered}
     return sorted(distinct.values(), key=lambda fault: fault.offset)
+
+
+def identity(fault: ParseError) -> object:
+    """What stays the same about a fault in every reading of a page."""
+    opened = fault.opened[:2] if fault.opened and fault.code in LEFT_OPEN else None
+    return fault.line, fault.column, fault.code, opened
+
+
+def _rendered_faults(
+    text: str, options: dict[str, Any], ignored: Collection[str]
+) -> Iterator[ParseError]:
+    """A template that seems faulty is judged by what it renders, because the branches of an
+    {% if %} may each open the same element."""
+    text = with_stand_ins(text, options["grammar"], {"<": "_", "}": "_"})
+    openings = tuple(opening for opening, _ in options["grammar"].delimiters)
+    whole = parse_for_checking(text, options)
+    is_child = extends_another(whole)
+    for part in parts(whole, text):
+        for rendering in renderings(parse_for_checking(part, options), part):
+            for fault in findings(parse_for_checking(rendering, options), ignored):
+                # The parent template decides where a child's blocks go.
+                may_fit_there = is_child and _is_extra_skeleton(fault)
+                if not may_fit_there and not _is_filled_in(fault, text, openings):
+                    yield fault
+
+
+def _is_extra_skeleton(fault: ParseError) -> bool:
+    return fault.code in ("misplaced-start-tag", "stray-end-tag") and fault.token_name in SKELETON
+
+
+def _is_filled_in(fault: ParseError, text: str, openings: tuple[str, ...]) -> bool:
+    """Whether the template writes the rest of a character reference or a doctype."""
+    if "character-reference" in fault.code:
+        return text.startswith(openings, fault.offset)
+    is_within_doctype = fault.token_kind == "doctype" and fault.code != "misplaced-doctype"
+    return is_within_doctype and any(mark in text[slice(*fault.span)] for mark in openings)
 
 
 def parse_for_checking(page: bytes | str, options: dict[str, Any]) -> Document:

@@ -1,5 +1,6 @@
 """Writes out a page's virtual tags and indents it, without changing the text that it renders."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,7 +8,8 @@ import tagloom
 from tagloom import Document, Element
 from tagloom._core.source import codec_for
 from tagloom._encoding.charsets import charset_named
-from tagloom.tools._browser import Browser, end_tag_for, parse_as_browser
+from tagloom.tools._browser import Browser, end_tag_for, lacks_end_tag, parse_as_browser
+from tagloom.tools._expressions import with_stand_ins
 from tagloom.tools._layout import CRUFT_MARK, SUPPLIED_MARK, is_verbatim, lay_out
 from tagloom.tools._spacing import WHITE_SPACE, Spacing
 from tagloom.tools._splices import Splice, splice, splice_harmless
@@ -34,6 +36,18 @@ def format_page(
     if charset:
         page = charset.decode(page).encode()
     options = options | {"encoding": "utf-8" if charset else encoding}
+    # Nothing in a template's {{ "</script>" }} may pass for a tag. Latin-1 keeps every byte.
+    stand_in = os.urandom(16).hex()
+    text = with_stand_ins(page.decode("latin-1"), options["grammar"], {"<": stand_in})
+    page = _settled(text.encode("latin-1"), options, b" " * indent, supply=supply, mark=mark)
+    page = page.replace(stand_in.encode(), b"<")
+    return charset.encode(page.decode()) if charset else page
+
+
+def _settled(
+    page: bytes, options: dict[str, Any], indent: bytes, *, supply: bool, mark: bool
+) -> bytes:
+    """Supplies tags and lays the page out, until that changes nothing more."""
     is_template = bool(options["grammar"].delimiters)
 
     def skeleton(page: bytes) -> bytes:
@@ -52,12 +66,12 @@ def format_page(
         if changed != page:
             page = changed
             continue
-        changed = lay_out(page, document, spacing, b" " * indent)
+        changed = lay_out(page, document, spacing, indent)
         is_settled = changed == page or skeleton(changed) == skeleton(page)
         page = changed
         if is_settled:
             break
-    return charset.encode(page.decode()) if charset else page
+    return page
 
 
 def _without_statements(page: bytes, document: Document) -> bytes:
@@ -98,11 +112,10 @@ def _additions(
         # A template may be a part of a page, and may put an element's start in a loop.
         if not supply or node in branching or (is_template and not node.start_tag):
             continue
+        is_unended = is_leaving and (node.tag, start) in unended and lacks_end_tag(node)
         if not is_leaving and not node.start_tag and browser.starts(node.tag, start):
             offset, tag = start, f"<{node.tag}>"
-        elif (
-            is_leaving and not node.end_tag and (node.tag, start) in unended and may_end(start, end)
-        ):
+        elif is_unended and may_end(start, end):
             offset, tag = end, end_tag_for(node)
         else:
             continue
