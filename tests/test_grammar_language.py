@@ -141,7 +141,7 @@ def test_a_file_extends_its_neighbour_and_is_read_afresh(tmp_path):
     [
         (b"", 1, "must start with 'grammar 1'"),
         (b"# hello\nextends html", 2, "must start with 'grammar 1'"),
-        (b"grammar 2", 1, "expected 1, the version"),
+        (b"grammar one", 1, "expected 1, the version"),
         (b"grammar 1\n<p> is *mixed", 2, "nothing says what the document holds"),
         (b'grammar 1\nextends "my.grammar"', 2, "extends itself"),
         (b"grammar 1\nextends htm", 2, "shipped grammars are html, classic"),

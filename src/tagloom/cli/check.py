@@ -15,6 +15,7 @@ import re
 import sys
 import unicodedata
 from collections import Counter
+from typing import TextIO
 
 from tagloom import ParseError
 from tagloom._error_codes import ERROR_CODES
@@ -70,18 +71,11 @@ def run(args: argparse.Namespace) -> int:
 
         current = page if args.diff else fixed
         faults = check(current, options, args.ignore)
-        totals["findings"] += len(faults)
-        totals["templates"] += bool(faults) and not options["grammar"].delimiters and b"{%" in page
-        shows_source = faults and output.isatty() and not args.json
-        lines = re.split("\r\n?|\n", parse_decoded(current, options)[1]) if shows_source else []
-        colour = in_colour(output)
-        for fault in faults:
-            line = (
-                _as_json(source.name, fault) if args.json else _as_text(source.name, fault, colour)
-            )
-            print(line, file=output)
-            if lines:
-                print(_excerpt(lines[fault.line - 1], fault.column, colour), file=output)
+        if faults:
+            text = parse_decoded(current, options)[1]
+            totals["findings"] += len(faults)
+            totals["templates"] += "{%" in text and not options["grammar"].delimiters
+            _print_findings(source.name, text, faults, output, as_json=args.json)
 
     inputs = Inputs(args.paths, suffixes_for(args.grammar))
     status = inputs.process(check_file)
@@ -102,6 +96,17 @@ def _codes(text: str) -> list[str]:
                 f"there is no code {code!r}; a finding ends with its code, in brackets"
             )
     return codes
+
+
+def _print_findings(
+    name: str, text: str, faults: list[ParseError], output: TextIO, *, as_json: bool
+) -> None:
+    lines = re.split("\r\n?|\n", text) if output.isatty() and not as_json else []
+    colour = in_colour(output)
+    for fault in faults:
+        print(_as_json(name, fault) if as_json else _as_text(name, fault, colour), file=output)
+        if lines:
+            print(_excerpt(lines[fault.line - 1], fault.column, colour), file=output)
 
 
 def _as_text(name: str, fault: ParseError, colour: bool) -> str:

@@ -71,6 +71,7 @@ _KINDS = {
     "PCDATA": re.compile("PCDATA"),
     "a tag such as <p>, </p> or </%inline>": re.compile(rf"</?(?:{_ELEMENT}|%[\w-]+)>"),
     "a list such as @opening": re.compile(r"@[\w-]+"),
+    # Marpa's lists name CDATA. Here raw text is never rejected, so that word has no effect.
     "PCDATA or EOF": re.compile("PCDATA|CDATA|EOF"),
     'text in quotes such as "{%"': re.compile('"[^"]+"'),
 }
@@ -146,9 +147,7 @@ class _Parser:
     def _sentences(self) -> Iterator[Sentence]:
         rule = self.rule
         if self._take("grammar"):
-            if not self._take(str(VERSION)):
-                raise self._expected(f"{VERSION}, the version that this release of tagloom reads")
-            yield Sentence(rule, Verb.VERSION)
+            yield self._version()
         elif self._take("extends"):
             names = tuple(word.strip('"') for word in self.written[self.at :])
             if not names:
@@ -169,6 +168,16 @@ class _Parser:
             yield self._naming()
         else:
             yield from self._about(self._items(*_ELEMENTS))
+
+    def _version(self) -> Sentence:
+        if self._take(str(VERSION)):
+            return Sentence(self.rule, Verb.VERSION)
+        found = "".join(self.words[self.at : self.at + 1])
+        if re.fullmatch(r"[1-9][0-9]*", found):
+            raise fault(
+                self.rule, f"version {found} of the language needs a later release of tagloom"
+            )
+        raise self._expected(f"{VERSION}, the version of the language")
 
     def _opaque(self) -> Sentence:
         opening = self._word(_A_STRING)[1:-1]
