@@ -124,16 +124,63 @@ def test_a_hundred_thousand_attributes():
     assert {name: element.attrs[name.upper()] for name in element.attrs} == expected
     element.attrs["a5"] = "x"
     assert element.attrs["a5"] == "x"
+    changes = {f"a{number}": "x" for number in range(5, 120_000)}
+    twin = element.document.create_element("p", expected | changes)
+    element.attrs.update(changes)
+    assert all(element.attrs[name] == twin.attrs[name] for name in twin.attrs)
+    assert element.attrs == expected | changes
     element.attrs.clear()
     assert element.html == "<p></p>"
 
 
+def test_an_update_is_all_or_nothing():
+    element = element_of("<p a=1 b='&#50;'>")
+    for refused in ({"a": "x", "c d": "y"}, {"a": "x", "b": "\0"}, {"c": "x", "a": 1}):
+        with pytest.raises((TypeError, ValueError), match="attribute"):
+            element.attrs.update(refused)
+    element.attrs.update(a="1", b="2")
+    assert element.document.to_source() == "<p a=1 b='&#50;'>"
+
+
+def test_a_name_with_invalid_bytes_is_edited_by_the_name_that_it_shows():
+    for edit, expected in (
+        (lambda attrs, name: attrs.pop(name), b"<p b=2>"),
+        (lambda attrs, name: attrs.rename(name, "c"), b"<p c=1 b=2>"),
+        (lambda attrs, name: attrs.update({name: "x"}), b"<p A\xe9=x b=2>"),
+        (lambda attrs, name: attrs.update({name: "x", "b": "y"}), b"<p A\xe9=x b=y>"),
+    ):
+        element = element_of(b"<p A\xe9=1 b=2>", encoding="utf-8")
+        edit(element.attrs, next(iter(element.attrs)))
+        assert element.document.to_source() == expected
+
+
+PARTS = ["a", "b", "A", "c", " ", " ", "\n", "=", "=", "/", '"', "'", '"v"', "'w'", "&amp;"]
+
+
+@pytest.mark.parametrize("recover_quotes", [False, True])
+def test_an_update_writes_what_assignments_do(recover_quotes):
+    checked = 0
+    for seed in range(3000):
+        rng = random.Random(seed)
+        source = f"<g {''.join(rng.choices(PARTS, k=rng.randrange(14)))}>"
+        one, other = (element_of(source, recover_quotes=recover_quotes) for _ in range(2))
+        if one is None:
+            continue
+        names = rng.sample([*one.attrs, *"dEf"], 3)
+        changes = {name: "".join(rng.choices(PARTS, k=rng.randrange(3))) for name in names}
+        one.attrs.update(changes)
+        for name in sorted(changes, key=lambda name: name not in other.attrs):
+            other.attrs[name] = changes[name]
+        assert one.document.to_source() == other.document.to_source(), seed
+        checked += 1
+    assert checked > 2000
+
+
 def test_random_edits_never_change_the_neighbours():
-    parts = ["a", "b", "A", "c", " ", " ", "\n", "=", "=", "/", '"', "'", '"v"', "'w'", "&amp;"]
     checked = 0
     for seed in range(6000):
         rng = random.Random(seed)
-        source = f"<g {''.join(rng.choices(parts, k=rng.randrange(14)))}>"
+        source = f"<g {''.join(rng.choices(PARTS, k=rng.randrange(14)))}>"
         element = element_of(source, context="svg")
         if element is None:
             continue
@@ -142,7 +189,7 @@ def test_random_edits_never_change_the_neighbours():
             name, other = rng.choice([*model, "a"]), rng.choice("abd")
             action = rng.randrange(3)
             if action == 0 or name not in model:
-                model[name] = element.attrs[name] = "".join(rng.choices([*parts, ">"], k=2))
+                model[name] = element.attrs[name] = "".join(rng.choices([*PARTS, ">"], k=2))
             elif action == 1:
                 del model[name], element.attrs[name]
             else:

@@ -53,16 +53,16 @@ static bool needs_quotes(tl_bytes value, tl_bytes old_value) {
     return !value.length || !old_value.length;
 }
 
-static void change_value(const tl_context *context, tl_bytes tag, const tl_attribute *attribute,
+void tl_tag_change_value(const tl_context *context, tl_bytes part, const tl_attribute *attribute,
                          tl_bytes value, tl_buffer *out) {
-    copy(out, tag.data, attribute->value.data - (attribute->quote != 0));
+    copy(out, part.data, attribute->value.data - (attribute->quote != 0));
     if (!attribute->has_equals)
         tl_buffer_append_byte(out, '=');
     if (attribute->quote || needs_quotes(value, attribute->value))
         write_quoted(context, value, attribute->quote ? attribute->quote : '"', out);
     else
         tl_buffer_append(out, value);
-    copy(out, attribute->end, end_of(tag));
+    copy(out, attribute->end, end_of(part));
 }
 
 /* The last attribute and where the one before it ends. The tag's name stands in for both. */
@@ -76,13 +76,7 @@ static tl_attribute last_attribute(const tl_context *context, tl_bytes tag,
     return last;
 }
 
-void tl_tag_set_attribute(const tl_context *context, tl_bytes tag, const tl_attribute *existing,
-                          tl_bytes name, tl_bytes value, tl_buffer *out) {
-    tl_buffer_reserve(out, tag.length + name.length + value.length + sizeof " =\"\"");
-    if (existing) {
-        change_value(context, tag, existing, value, out);
-        return;
-    }
+tl_bytes tl_tag_begin_additions(const tl_context *context, tl_bytes tag, tl_buffer *out) {
     const uint8_t *place;
     tl_attribute last = last_attribute(context, tag, &place);
     if (!ends_in_equals(&last))
@@ -90,11 +84,27 @@ void tl_tag_set_attribute(const tl_context *context, tl_bytes tag, const tl_attr
     copy(out, tag.data, place);
     if (lacks_end_quote(&last))
         tl_buffer_append_byte(out, last.quote);
+    return tl_bytes_between(place, end_of(tag));
+}
+
+void tl_tag_add_attribute(const tl_context *context, tl_bytes name, tl_bytes value,
+                          tl_buffer *out) {
     tl_buffer_append_byte(out, ' ');
     tl_buffer_append(out, name);
     tl_buffer_append_byte(out, '=');
     write_quoted(context, value, '"', out);
-    copy(out, place, end_of(tag));
+}
+
+void tl_tag_set_attribute(const tl_context *context, tl_bytes tag, const tl_attribute *existing,
+                          tl_bytes name, tl_bytes value, tl_buffer *out) {
+    tl_buffer_reserve(out, tag.length + name.length + value.length + sizeof " =\"\"");
+    if (existing) {
+        tl_tag_change_value(context, tag, existing, value, out);
+        return;
+    }
+    tl_bytes rest = tl_tag_begin_additions(context, tag, out);
+    tl_tag_add_attribute(context, name, value, out);
+    tl_buffer_append(out, rest);
 }
 
 static bool same_name(const tl_context *context, tl_bytes a, tl_bytes b) {

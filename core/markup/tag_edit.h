@@ -12,6 +12,14 @@
 void tl_tag_set_attribute(const tl_context *context, tl_bytes tag, const tl_attribute *existing,
                           tl_bytes name, tl_bytes value, tl_buffer *out);
 
+/* The steps for setting many attributes in one pass. The first is as above, but takes any part of
+ * the tag that holds the attribute. */
+void tl_tag_change_value(const tl_context *context, tl_bytes part, const tl_attribute *attribute,
+                         tl_bytes value, tl_buffer *out);
+/* Writes a tag up to where new attributes go, and returns the rest, to be appended after them. */
+tl_bytes tl_tag_begin_additions(const tl_context *context, tl_bytes tag, tl_buffer *out);
+void tl_tag_add_attribute(const tl_context *context, tl_bytes name, tl_bytes value, tl_buffer *out);
+
 /* Removes every attribute of a name, which is in UTF-8; or all, if its data is NULL. */
 void tl_tag_remove_attribute(const tl_context *context, tl_bytes tag, tl_bytes name,
                              tl_buffer *out);

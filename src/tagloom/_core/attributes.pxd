@@ -24,6 +24,17 @@ cdef extern from "markup/tag_edit.h" nogil:
         tl_bytes value,
         tl_buffer *out,
     )
+    void tl_tag_change_value(
+        const tl_context *context,
+        tl_bytes part,
+        const tl_attribute *attribute,
+        tl_bytes value,
+        tl_buffer *out,
+    )
+    tl_bytes tl_tag_begin_additions(const tl_context *context, tl_bytes tag, tl_buffer *out)
+    void tl_tag_add_attribute(
+        const tl_context *context, tl_bytes name, tl_bytes value, tl_buffer *out
+    )
     void tl_tag_remove_attribute(
         const tl_context *context, tl_bytes tag, tl_bytes name, tl_buffer *out
     )

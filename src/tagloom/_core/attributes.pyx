@@ -22,63 +22,9 @@ cdef enum:
 cdef tl_buffer EMPTY
 cdef object ABSENT = object()
 
-
-cdef inline tl_bytes ascii_view(text) noexcept:
-    return tl_bytes(<const uint8_t *>PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text))
-
-
-cdef str checked_str(value, str role):
-    if not isinstance(value, str):
-        raise TypeError(f"{role} must be a str, not {type(value).__name__}")
-    return value if type(value) is str else str.__str__(value)
-
-
-cdef bytes taken(tl_buffer *buffer):
-    try:
-        if buffer.failed:
-            raise MemoryError
-        return copy_of(c.tl_buffer_bytes(buffer))
-    finally:
-        c.tl_buffer_free(buffer)
-
-
-cdef bytes new_attribute_name(const tl_context *context, Codec codec, str name):
-    cdef bytes utf8 = utf8_of(name)
-    if not tl_is_attribute_name(context, view_of(utf8)):
-        raise ValueError(
-            f"{name!r} is not a valid attribute name: it must not be empty or hold white space, "
-            "control characters, quotes, <, >, / or ="
-        )
-    return utf8 if PyUnicode_IS_COMPACT_ASCII(name) else codec.to_core(name, False)
-
-
-cdef bytes new_value(const Tag *tag, Codec codec, str value):
-    cdef tl_buffer out = EMPTY
-    cdef bytes utf8 = utf8_of(value)
-    if "\0" in value:
-        raise ValueError("an attribute's value cannot hold a NUL character")
-    tl_escape_value(tag.context, view_of(utf8), tag.bytes, &out)
-    utf8 = taken(&out)
-    if PyUnicode_IS_COMPACT_ASCII(value):
-        return utf8
-    return codec.to_core(utf8.decode("utf-8", "surrogatepass"))
-
-
-cdef bint locate(const Tag *tag, tl_bytes name, tl_attribute *attribute) except -1:
-    cdef tl_buffer scratch = EMPTY
-    cdef bint is_found = c.tl_find_attribute(tag.context, tag.bytes, name, &scratch, attribute)
-    if scratch.capacity or scratch.failed:
-        taken(&scratch)
-    return is_found
-
-
-cdef str key_for(const Tag *tag, str name):
-    """A name as `attributes_of` spells it."""
-    if tag.context.syntax.keep_case:
-        return name
-    cdef bytes lower = utf8_of(name).lower()
-    cdef tl_bytes key = c.tl_adjust_attribute_name(view_of(lower), tag.space)
-    return copy_of(key).decode("utf-8", "surrogatepass")
+include "attributes_parts/names.pxi"
+include "attributes_parts/writing.pxi"
+include "attributes_parts/update.pxi"
 
 
 @cython.no_gc
@@ -158,9 +104,9 @@ cdef class Attributes:
         cdef tl_buffer out = EMPTY
         cdef str key = checked_str(name, "an attribute's name")
         cdef str text = checked_str(value, "an attribute's value")
-        cdef bytes spelling = utf8_of(key)
         self.acquire(&tag, True)
         try:
+            spelling = name_to_find(&tag, self.codec, key)
             if not locate(&tag, view_of(spelling), &old):
                 spelling = new_attribute_name(tag.context, self.codec, key)
             elif self.codec.decode(old.value, c.TL_DECODE_ATTRIBUTE) == text:
@@ -241,9 +187,21 @@ cdef class Attributes:
         return self[name]
 
     def update(self, other=(), /, **attributes):
-        """Sets several attributes, given as to dict.update."""
-        for name, value in dict(other, **attributes).items():
-            self[name] = value
+        """Sets several attributes in one pass, or none if one is refused. As dict.update."""
+        cdef Tag tag
+        cdef dict changes = dict(other, **attributes)
+        if len(changes) <= 1:
+            for name, value in changes.items():
+                self[name] = value
+            return
+        self.acquire(&tag, True)
+        try:
+            edited = with_all_set(&tag, self.codec, changes)
+            if edited != copy_of(tag.bytes):
+                self.store(view_of(edited))
+                self.remembered = None
+        finally:
+            self.release()
 
     def copy(self):
         """The attributes as a new dict."""
@@ -290,12 +248,14 @@ cdef int rename_or_remove(Attributes self, str name, str new_name) except -1:
     cdef Tag tag
     cdef tl_attribute attribute
     cdef tl_buffer out = EMPTY
-    cdef bytes utf8 = None if name is None else utf8_of(name)
-    cdef tl_bytes wanted = tl_bytes(NULL, 0) if name is None else view_of(utf8)
+    cdef tl_bytes wanted = tl_bytes(NULL, 0)
     self.acquire(&tag, True)
     try:
-        if name is not None and not locate(&tag, wanted, &attribute):
-            raise KeyError(name)
+        if name is not None:
+            utf8 = name_to_find(&tag, self.codec, name)
+            wanted = view_of(utf8)
+            if not locate(&tag, wanted, &attribute):
+                raise KeyError(name)
         if new_name is None:
             tl_tag_remove_attribute(tag.context, tag.bytes, wanted, &out)
         else:
@@ -305,40 +265,3 @@ cdef int rename_or_remove(Attributes self, str name, str new_name) except -1:
     finally:
         c.tl_buffer_free(&out)
         self.release()
-
-
-cdef bytes renamed_tag(const tl_context *context, Codec codec, tl_bytes tag, name):
-    cdef tl_buffer out = EMPTY
-    cdef str text = checked_str(name, "an element's name")
-    if not tl_is_element_name(context, view_of(utf8_of(text))):
-        raise ValueError(
-            f"{name!r} is not a valid element name: it must start with an ASCII letter, and hold "
-            "no white space, control characters, quotes, <, >, / or ="
-        )
-    spelling = codec.to_core(text, False)
-    tl_tag_rename(context, tag, view_of(spelling), &out)
-    return taken(&out)
-
-
-cdef bytes escaped_text(const tl_context *context, str text):
-    cdef tl_buffer out = EMPTY
-    tl_escape_text(context, view_of(utf8_of(text)), &out)
-    return taken(&out)
-
-
-cdef int check_raw_text(const tl_context *context, str element_name, str text) except -1:
-    if not tl_fits_raw_text(context, view_of(utf8_of(element_name)), view_of(utf8_of(text))):
-        raise ValueError(
-            f"this text cannot go in <{element_name}>, where nothing can be escaped: it would end "
-            "the element, keep it from ending, or be read as template code"
-        )
-    return 0
-
-
-cdef int check_comment(const tl_context *context, text) except -1:
-    if not tl_fits_comment(context, view_of(utf8_of(checked_str(text, "a comment's text")))):
-        raise ValueError(
-            "this text cannot go in a comment, where nothing can be escaped: it would end the "
-            "comment, or be read as template code"
-        )
-    return 0

@@ -1,0 +1,74 @@
+# A client's names, values and text as markup, or else an error that says why they cannot be.
+
+cdef str checked_str(value, str role):
+    if not isinstance(value, str):
+        raise TypeError(f"{role} must be a str, not {type(value).__name__}")
+    return value if type(value) is str else str.__str__(value)
+
+
+cdef bytes taken(tl_buffer *buffer):
+    try:
+        if buffer.failed:
+            raise MemoryError
+        return copy_of(c.tl_buffer_bytes(buffer))
+    finally:
+        c.tl_buffer_free(buffer)
+
+
+cdef bytes new_attribute_name(const tl_context *context, Codec codec, str name):
+    cdef bytes utf8 = utf8_of(name)
+    if not tl_is_attribute_name(context, view_of(utf8)):
+        raise ValueError(
+            f"{name!r} is not a valid attribute name: it must not be empty or hold white space, "
+            "control characters, quotes, <, >, / or ="
+        )
+    return utf8 if PyUnicode_IS_COMPACT_ASCII(name) else codec.to_core(name, False)
+
+
+cdef bytes new_value(const Tag *tag, Codec codec, str value):
+    cdef tl_buffer out = EMPTY
+    cdef bytes utf8 = utf8_of(value)
+    if "\0" in value:
+        raise ValueError("an attribute's value cannot hold a NUL character")
+    tl_escape_value(tag.context, view_of(utf8), tag.bytes, &out)
+    utf8 = taken(&out)
+    if PyUnicode_IS_COMPACT_ASCII(value):
+        return utf8
+    return codec.to_core(utf8.decode("utf-8", "surrogatepass"))
+
+
+cdef bytes renamed_tag(const tl_context *context, Codec codec, tl_bytes tag, name):
+    cdef tl_buffer out = EMPTY
+    cdef str text = checked_str(name, "an element's name")
+    if not tl_is_element_name(context, view_of(utf8_of(text))):
+        raise ValueError(
+            f"{name!r} is not a valid element name: it must start with an ASCII letter, and hold "
+            "no white space, control characters, quotes, <, >, / or ="
+        )
+    spelling = codec.to_core(text, False)
+    tl_tag_rename(context, tag, view_of(spelling), &out)
+    return taken(&out)
+
+
+cdef bytes escaped_text(const tl_context *context, str text):
+    cdef tl_buffer out = EMPTY
+    tl_escape_text(context, view_of(utf8_of(text)), &out)
+    return taken(&out)
+
+
+cdef int check_raw_text(const tl_context *context, str element_name, str text) except -1:
+    if not tl_fits_raw_text(context, view_of(utf8_of(element_name)), view_of(utf8_of(text))):
+        raise ValueError(
+            f"this text cannot go in <{element_name}>, where nothing can be escaped: it would end "
+            "the element, keep it from ending, or be read as template code"
+        )
+    return 0
+
+
+cdef int check_comment(const tl_context *context, text) except -1:
+    if not tl_fits_comment(context, view_of(utf8_of(checked_str(text, "a comment's text")))):
+        raise ValueError(
+            "this text cannot go in a comment, where nothing can be escaped: it would end the "
+            "comment, or be read as template code"
+        )
+    return 0
