@@ -106,6 +106,12 @@ def test_every_adapter_copes_with_every_kind_of_character_everywhere():
         check_every_adapter(places.format(chr(code)) + f"<svg><![CDATA[{chr(code)}]]>&#{code};")
 
 
+@pytest.mark.parametrize("name", ["é", "@click", "xmlns", "xml:lang", "xmlns:a", "=a"])
+def test_every_adapter_copes_with_a_crowded_tag(name):
+    crowd = " ".join(f"a{number}='<é&amp;\"\n\t&#13;  '" for number in range(600))
+    check_every_adapter(f"a<o:p {name}=x {crowd}>b<o:q>c</o:q></o:p>d")
+
+
 def test_every_adapter_keeps_a_very_deep_tree():
     page = "<span>a" * 30_000 + "</span>b" * 30_000
     for root in (to_etree(page), to_lxml(page), Selector(page).root):

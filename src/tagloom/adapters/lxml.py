@@ -1,6 +1,8 @@
 """The browser's tree as lxml.html elements, which bring XPath."""
 
+import contextlib
 from typing import Any
+from xml.etree import ElementTree
 
 from tagloom import Doctype, Document
 from tagloom._extras import require
@@ -10,6 +12,24 @@ from tagloom.adapters._xml import Library, document_of, html_name, xml_comment, 
 etree = require("lxml.etree", "lxml")
 html = require("lxml.html", "lxml")
 
+_MANY_ATTRIBUTES = 500
+
+
+def _sub_element(parent: Any, name: str, attributes: dict[str, str]) -> Any:
+    """lxml walks a tag's attributes to add each further one. Only its XML parser does not."""
+    if len(attributes) > _MANY_ATTRIBUTES and not any(map(_concerns_namespaces, attributes)):
+        markup = ElementTree.tostring(ElementTree.Element("x", attributes), "utf-8")
+        with contextlib.suppress(etree.XMLSyntaxError):  # for a name that only HTML allows
+            element = etree.fromstring(markup, etree.XMLParser(huge_tree=True))
+            parent.append(element)
+            element.tag = name
+            return element
+    return etree.SubElement(parent, name, attributes)
+
+
+def _concerns_namespaces(name: str) -> bool:
+    return ":" in name or name == "xmlns"
+
 
 def _comment_as_written(text: str) -> Any:
     comment = etree.Comment("")
@@ -17,8 +37,8 @@ def _comment_as_written(text: str) -> Any:
     return comment
 
 
-_WELL_FORMED = Library(etree.SubElement, lambda text: etree.Comment(xml_comment(text)), etree.PI)
-_HTML_ONLY = Library(etree.SubElement, _comment_as_written, etree.PI, html_name)
+_WELL_FORMED = Library(_sub_element, lambda text: etree.Comment(xml_comment(text)), etree.PI)
+_HTML_ONLY = Library(_sub_element, _comment_as_written, etree.PI, html_name)
 
 
 def to_lxml(
