@@ -64,6 +64,7 @@ def test_legacy_pages_read_the_same_without_their_meta():
 
 META = b"<meta charset=koi8-r>"
 HEAD = b"<link rel=x>" * 2000
+XML = b'<?xml version="1.0" encoding="ISO-8859-2"?>'
 
 
 @pytest.mark.parametrize(
@@ -95,6 +96,29 @@ HEAD = b"<link rel=x>" * 2000
         (b"\xc3\xa9".ljust(WINDOW - 1) + b"\xc3\xa9", None, "utf-8"),
         ("<p>日本語です".encode("iso2022_jp"), None, "iso-2022-jp"),
         (b"<pre>\x1b[1m", None, "utf-8"),
+        (XML, None, "iso-8859-2"),
+        (XML + HEAD + b"\xc3\xa9", None, "iso-8859-2"),
+        (XML + META, None, "koi8-r"),
+        (XML + HEAD + META, None, "koi8-r"),
+        (XML, "big5", "big5"),
+        (b"\xef\xbb\xbf" + XML, None, "utf-8"),
+        (b"\n" + XML, None, "utf-8"),
+        (XML.upper(), None, "utf-8"),
+        (XML[:-1], None, "utf-8"),
+        (b"<?xml\xffencoding\n= 'gbk'>", None, "gbk"),
+        (b"<?xml encoding='utf-16'>\xe9", None, "utf-8"),
+        (b"<?xml encoding='iso-2022-jp'>x", None, "iso-2022-jp"),
+        (b"<?xml encoding='none'>caf\xe9", None, "windows-1252"),
+        (b"<?xml encoding=' gbk'>", None, "utf-8"),
+        (b"<?xml encoding=gbk>", None, "utf-8"),
+        (b"<?xml encoding encoding='gbk'>", None, "utf-8"),
+        (b"<?xml><a encoding='gbk'>", None, "utf-8"),
+        (b"<?xml encoding='gbk'".ljust(1023) + b">", None, "gbk"),
+        (b"<?xml encoding='gbk'".ljust(1024) + b">", None, "utf-8"),
+        ("<?xml?>".encode("utf-16le"), None, "utf-16le"),
+        ("<?xml?>".encode("utf-16be"), None, "utf-16be"),
+        ("<?xml?>".encode("utf-16le"), "big5", "big5"),
+        ("<?".encode("utf-16le"), None, "utf-8"),
     ],
     ids=lambda value: repr(value[-24:]) if value else "",
 )
@@ -102,6 +126,19 @@ def test_the_choice_of_encoding(data, given, expected):
     assert tagloom.parse(data, encoding=given).encoding == expected
     for chunks in chunkings(data):
         assert encoding_of(chunks, encoding=given) == expected
+
+
+@pytest.mark.parametrize("text", ["plain", "日本語"])
+@pytest.mark.parametrize("label", ["shift_jis", "iso-2022-jp", "utf-16le", "utf-16be"])
+def test_a_page_with_only_an_xml_declaration_is_read_and_written_back(label, text):
+    markup = f'<?xml version="1.0" encoding="{label}"?><p>{text}</p>'
+    page = markup.encode(label)
+    for chunks in chunkings(page):
+        assert described(chunks) == described(page)
+    document = tagloom.parse(page)
+    assert (document.root.text, document.to_source()) == (text, page)
+    document.select_one("p").attrs["title"] = "語"
+    assert document.to_source() == markup.replace("<p>", '<p title="語">').encode(label)
 
 
 def test_our_utf8_routines_agree_with_python():

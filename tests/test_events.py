@@ -1,7 +1,9 @@
 """tokenize, and a Parser with an events handler."""
 
+import copy
 import gc
 import json
+import pickle
 import random
 import threading
 import weakref
@@ -120,6 +122,13 @@ def test_a_token_is_the_same_whether_or_not_earlier_ones_were_kept():
     assert [everything(t) for t in tagloom.tokenize(markup)] == [everything(t) for t in kept]
 
 
+def test_a_token_can_be_copied_but_not_pickled():
+    token = next(tagloom.tokenize("<a b=1>"))
+    assert facts([copy.copy(token), copy.deepcopy(token)]) == facts([token, token])
+    with pytest.raises(TypeError, match="keep what you need"):
+        pickle.dumps(token)
+
+
 def test_tokens_are_read_only_when_asked_for():
     chunks = iter([b"<a>", b"<b>", b"<c>"])
     assert next(tagloom.tokenize(chunks)).name == "a"
@@ -139,6 +148,14 @@ def test_a_handler_defines_only_what_it_wants():
     assert handler.text == ["x"]
     with pytest.raises(TypeError, match=r"try Links\(\)"):
         tagloom.Parser(events=Links)
+
+
+@pytest.mark.parametrize(
+    "events", [print, lambda token: None, [].append, {"text": print}, Recorder]
+)
+def test_what_cannot_be_a_handler_is_refused(events):
+    with pytest.raises(TypeError, match="events must be"):
+        tagloom.Parser(events=events)
 
 
 def test_close_ends_once_and_refuses_more():

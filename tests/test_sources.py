@@ -148,12 +148,20 @@ def test_a_limit_names_itself_and_the_place(entry, limit, markup, column):
 def test_a_tree_refuses_long_input_without_reading_it_all():
     limits = tagloom.Limits(tree_bytes=100)
     for source in (b"x" * 101, "\xe9" * 51, iter(lambda: b"<p>", None)):
-        with pytest.raises(tagloom.LimitError, match="tree_bytes"):
+        with pytest.raises(tagloom.LimitError, match=r"^the input .* 100 bytes; .*tree_bytes"):
             tagloom.parse(source, limits=limits)
     with pytest.raises(tagloom.LimitError, match="tree_bytes"):
         tagloom.Parser(limits=limits).feed(b"x" * 101)
     assert tagloom.parse(b"x" * 100, limits=limits).root.text == "x" * 100
     assert raws(b"x" * 101, limits=limits) == [b"x" * 101]
+
+
+def test_the_advice_to_raise_a_limit_stops_at_what_a_tree_can_hold(tmp_path):
+    path = tmp_path / "sparse.html"
+    with path.open("wb") as file:
+        file.truncate(1 << 32)
+    with pytest.raises(tagloom.LimitError, match="no more than 4 GiB"):
+        tagloom.parse(path, limits=tagloom.Limits(tree_bytes=1 << 40))
 
 
 def test_limits_are_checked_and_immutable_values():

@@ -175,6 +175,18 @@ def test_a_refused_edit_changes_nothing(edit, message):
     assert (document.html, document.to_source()) == (tagloom.parse(source).html, source)
 
 
+@pytest.mark.parametrize("grammar", [None, "html", "jinja"])
+def test_the_top_of_a_page_takes_a_doctype_and_an_html_element(grammar):
+    document = tagloom.parse("<html><p>a", grammar=grammar)
+    document.prepend(html="<!DOCTYPE html>")
+    assert [node.kind for node in document] == ["doctype", "element"]
+    assert document.to_source() == "<!DOCTYPE html><html><p>a"
+    document.root.replace(html="<html lang=en><head></head><body id=b>c</body></html>")
+    assert document.html == (
+        '<!DOCTYPE html><html lang="en"><head></head><body id="b">c</body></html>'
+    )
+
+
 def test_created_nodes_have_no_position():
     document = tagloom.parse("")
     link = document.create_element("A", {"href": "&"})

@@ -5,7 +5,6 @@
 #include "tokenizer/decode.h"
 
 enum {
-    PRESCAN_LENGTH = 1024,
     /* A stray tag often ends a head before its meta, so the search goes at least this far. */
     SHORTEST_SEARCH = 1 << 14,
     ESCAPE = 0x1B,
@@ -129,7 +128,7 @@ static void search_late(tl_sniffer *sniffer, tl_bytes chunk, bool is_last) {
     tl_token token;
     tl_tokenizer_feed(&sniffer->late, chunk, is_last);
     while (is_searching(sniffer) && tl_tokenizer_next(&sniffer->late, &token)) {
-        if (end_of(&token) > PRESCAN_LENGTH)
+        if (end_of(&token) > TL_PRESCAN_LENGTH)
             consider(sniffer, &token);
         if (token.kind == TL_TOKEN_START_TAG)
             follow_start_tag(sniffer, token.name);
@@ -153,12 +152,12 @@ static void find_need(tl_sniffer *sniffer, tl_bytes chunk) {
 
 void tl_sniffer_feed(tl_sniffer *sniffer, tl_bytes chunk, bool is_last) {
     uint64_t length = sniffer->length + chunk.length;
-    if (sniffer->length < PRESCAN_LENGTH)
-        prescan(sniffer, before(sniffer, chunk, PRESCAN_LENGTH),
-                is_last || length >= PRESCAN_LENGTH);
+    if (sniffer->length < TL_PRESCAN_LENGTH)
+        prescan(sniffer, before(sniffer, chunk, TL_PRESCAN_LENGTH),
+                is_last || length >= TL_PRESCAN_LENGTH);
     if (sniffer->needed_at == UINT64_MAX)
         find_need(sniffer, before(sniffer, chunk, sniffer->declared_at));
-    if (is_searching(sniffer) && !(is_last && length <= PRESCAN_LENGTH)) {
+    if (is_searching(sniffer) && !(is_last && length <= TL_PRESCAN_LENGTH)) {
         if (sniffer->needed_at != UINT64_MAX)
             chunk = before(sniffer, chunk, sniffer->needed_at + TL_SNIFF_WINDOW);
         search_late(sniffer, chunk, is_last);

@@ -6,6 +6,8 @@
 
 #include "tokenizer/tokenizer.h"
 
+/* The standard's prescan reads this many bytes. */
+enum { TL_PRESCAN_LENGTH = 1024 };
 /* The choice is made from at most this many bytes, starting at the first that needs it. */
 enum { TL_SNIFF_WINDOW = 1 << 16 };
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 _MIB = 1 << 20
+_LONGEST_TREE_INPUT = 4096 * _MIB - 1  # Its nodes have offsets of 32 bits.
 
 _EXCESSES = {
     "open_elements": "more than {open_elements:,} elements are open at once",
@@ -80,8 +81,12 @@ class LimitError(ValueError):
     @property
     def message(self) -> str:
         """What happened and how to allow it, without the position."""
+        if self.limit == "tree_bytes" and self.limits.tree_bytes >= _LONGEST_TREE_INPUT:
+            return "one tree can hold no more than 4 GiB of input; a stream has no such limit"
         excess = _EXCESSES[self.limit].format_map(vars(self.limits))
         return f"{excess}; to allow more, pass limits=tagloom.Limits({self.limit}=...)"
 
     def __str__(self) -> str:
+        if self.limit == "tree_bytes":  # The whole input is at fault, and may not have been read.
+            return self.message
         return f"line {self.line}, column {self.column}: {self.message}"

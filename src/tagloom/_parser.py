@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from tagloom._core.dom import TreeBuilder
-from tagloom._core.events import EventDriver, TokenIterator
+from tagloom._core.events import Balancer, EventDriver, TokenIterator
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -85,9 +85,8 @@ class Parser:
         elif context is not None:
             raise ValueError("context needs a tree handler; for a Document, use parse_fragment")
         elif events is not None:
-            self._driver = EventDriver(
-                events, balanced, options, strict, content_model, last_start_tag
-            )
+            driver = Balancer if balanced else EventDriver
+            self._driver = driver(events, options, strict, content_model, last_start_tag)
         elif balanced or content_model != "data" or last_start_tag is not None:
             raise ValueError("balanced, content_model and last_start_tag need an events handler")
         else:

@@ -24,7 +24,7 @@ def chunks_of(source: Any) -> Iterator[Chunk]:
         return chunks
     if isinstance(source, io.TextIOBase) and not isinstance(source, io.StringIO):
         raise TypeError(
-            f"{getattr(source, 'name', type(source).__name__)!r} is a text file; open it in "
+            f"{getattr(source, 'name', '') or type(source).__name__!r} is a text file; open it in "
             "binary mode ('rb'), so that the page's own encoding applies, or pass its text"
         )
     if hasattr(source, "read"):

@@ -1,5 +1,3 @@
-from libc.stdint cimport uint64_t
-
 from tagloom._core.c cimport tl_sink, tl_token
 from tagloom._core.reports cimport ReportingDriver
 
@@ -17,13 +15,11 @@ cdef class EventDriver(ReportingDriver):
     cdef bint is_closing
     cdef tuple methods  # by token kind; None where the handler has none
     cdef object on_error, on_repair
-    cdef object balancer
     cdef list due  # methods and their arguments, in turn
     cdef Py_ssize_t delivered
     cdef object waiting  # chunks that the tokenizer has not had yet
     cdef list insertions
     cdef object outcome
-    cdef uint64_t token_offset
 
     cdef tl_sink *sink(self) except? NULL
     # What `close` returns once the parse has finished.

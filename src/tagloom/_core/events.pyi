@@ -25,7 +25,6 @@ class EventDriver(ReportingDriver):
     def __init__(
         self,
         events: object,
-        balanced: bool,
         options: _Options,
         strict: bool,
         content_model: str,
@@ -44,3 +43,6 @@ class EventDriver(ReportingDriver):
     def pause(self) -> None: ...
     def resume(self) -> Any: ...
     def insert(self, markup: str) -> None: ...
+
+@final
+class Balancer(EventDriver): ...

@@ -11,10 +11,9 @@ from tagloom._core.reports cimport ReportingDriver
 from tagloom._core.source cimport Driver, Token, is_chunk, utf8_of, view_of
 
 from collections import deque
+from types import BuiltinFunctionType, FunctionType, MethodType
 
 from tagloom._core.source import TOKEN_KINDS
-
-include "events_parts/balancer.pxi"
 
 # An insertion copies the input that the tokenizer has not read yet, so it gets little at a time.
 cdef Py_ssize_t LONGEST_CHUNK = 1 << 18
@@ -125,14 +124,23 @@ cdef object method_of(handler, str name):
     return method if callable(method) else None
 
 
+cdef int check_events(events) except -1:
+    """Any method may be missing, so these mistakes would otherwise give no events and no error."""
+    if isinstance(events, type):
+        raise TypeError(f"events must be a handler, not its class; try {events.__name__}()")
+    if type(events) in (dict, BuiltinFunctionType, FunctionType, MethodType):
+        raise TypeError(
+            "events must be an object with methods such as start_tag and text, not a "
+            f"{'dict' if type(events) is dict else 'function'}"
+        )
+    return 0
+
+
 cdef class EventDriver(ReportingDriver):
-    def __init__(
-        self, events, bint balanced, tuple options, bint strict, content_model, last_start_tag
-    ):
+    def __init__(self, events, tuple options, bint strict, content_model, last_start_tag):
         if self.input is not None:
             raise RuntimeError("the parser is set up already; make a new parser")
-        if isinstance(events, type):
-            raise TypeError(f"events must be a handler, not its class; try {events.__name__}()")
+        check_events(events)
         encoding, grammar, scripting, recover_quotes, limits = options
         self.configure(encoding, grammar, scripting, recover_quotes, limits)
         self.methods = tuple(
@@ -141,14 +149,13 @@ cdef class EventDriver(ReportingDriver):
         self.on_error = method_of(events, "error")
         self.on_repair = method_of(events, "repair")
         self.due, self.insertions, self.waiting = [], [], deque()
-        self.balancer = Balancer.__new__(Balancer, self) if balanced else None
         self.listen(self.on_error is not None, self.on_repair is not None, strict)
         self.start(self.sink(), NULL)
         self.tokenizer.takes_insertions = True
         set_content_model(self, content_model, last_start_tag)
 
     cdef tl_sink *sink(self) except? NULL:
-        return NULL if self.balancer is None else &(<Balancer>self.balancer).link.sink
+        return NULL
 
     cdef object result(self):
         return self.outcome
@@ -254,15 +261,12 @@ cdef class EventDriver(ReportingDriver):
 
     cdef int _read(self, const tl_token *token) except -1:
         method = self.methods[token.kind]
-        self.token_offset = token.offset
         if token.kind == c.TL_TOKEN_END:
             self.builder.process(self.builder, token)
             return self.schedule(method, None)
-        copy = None
-        if method is not None and self.balancer is None:
-            copy = self.make_token(token)
+        copy = None if method is None else self.make_token(token)
         self.builder.process(self.builder, token)
-        return 0 if copy is None else self.schedule(method, copy)
+        return self.schedule(method, copy)
 
     cdef int schedule(self, method, argument) except -1:
         if method is not None:
@@ -287,3 +291,6 @@ cdef class EventDriver(ReportingDriver):
 
     cdef int take_repair(self, repair) except -1:
         return self.schedule(self.on_repair, repair)
+
+
+include "events_parts/balancer.pxi"

@@ -7,7 +7,7 @@ from libc.stdint cimport uint64_t
 from tagloom._core cimport c
 from tagloom._core.c cimport tl_element, tl_fragment, tl_handle, tl_place, tl_sink, tl_token
 from tagloom._core.events cimport EventDriver, method_of
-from tagloom._core.source cimport Token, attributes_of, element_name, utf8_of, view_of
+from tagloom._core.source cimport Token, attributes_of, element_name
 
 from tagloom._core.dom import NAMESPACES, QUIRKS_MODES, fragment_context
 from tagloom._tree_handler import check_handler
@@ -76,7 +76,7 @@ cdef class TreeDriver(EventDriver):
         cdef Held top = Held.__new__(Held)
         top.node = top.container = self.document = handler.create_document()
         self.held, self.unused_handles = [top], []
-        EventDriver.__init__(self, events, False, options, strict, content_model, last_start_tag)
+        EventDriver.__init__(self, events, options, strict, content_model, last_start_tag)
 
     def __del__(self):
         self.drop_all()
@@ -90,13 +90,7 @@ cdef class TreeDriver(EventDriver):
     cdef int start(self, tl_sink *sink, const tl_fragment *_none) except -1:
         if self.fragment is None:
             return EventDriver.start(self, sink, NULL)
-        name = utf8_of(self.fragment[0])
-        name = name if self.context.syntax.keep_case else name.lower()
-        cdef tl_fragment fragment = tl_fragment(
-            c.tl_names_add(&self.context.names, view_of(name)), self.fragment[1]
-        )
-        if fragment.name == c.TL_NO_NAME:
-            raise MemoryError
+        cdef tl_fragment fragment = tl_fragment(self.atom(self.fragment[0]), self.fragment[1])
         return EventDriver.start(self, sink, &fragment)
 
     cdef void release(self) noexcept:

@@ -1,3 +1,5 @@
+from typing import Literal
+
 from tagloom._core.source import Driver, Page
 from tagloom._limits import Limits
 from tagloom._reports import ParseError, Repair
@@ -10,5 +12,5 @@ def collect_reports(
     scripting: bool,
     limits: Limits | None,
     fragment: tuple[str, int] | None,
-    strict: bool = False,
-) -> tuple[list[ParseError], list[Repair]]: ...
+    wanted: Literal["errors", "repairs", "strict"],
+) -> list[ParseError] | list[Repair]: ...

@@ -3,7 +3,13 @@
 
 from tagloom._core cimport c
 from tagloom._core.c cimport tl_report
-from tagloom._core.source cimport Driver, Page, Token, element_name, utf8_of, view_of
+from tagloom._core.source cimport Driver, Page, Token, element_name
+
+
+cdef extern from "Python.h":
+    int PyGC_Disable()
+    int PyGC_Enable()
+
 
 # Loaded by the first parse that listens: dataclasses are slow to import.
 cdef object ParseError, Repair, Opening
@@ -86,19 +92,19 @@ cdef class ReportingDriver(Driver):
 
 
 cdef class Collector(ReportingDriver):
-    cdef list errors, repairs
+    cdef list reports
 
     cdef int take_error(self, error) except -1:
-        self.errors.append(error)
+        self.reports.append(error)
         return 0
 
     cdef int take_repair(self, repair) except -1:
-        self.repairs.append(repair)
+        self.reports.append(repair)
         return 0
 
 
-def collect_reports(Page page not None, grammar, scripting, limits, fragment, strict=False):
-    """Parses a page again, for its errors and its repairs. With `strict`, raises the first error.
+def collect_reports(Page page not None, grammar, scripting, limits, fragment, wanted):
+    """Parses a page again, for its "errors" or its "repairs"; "strict" raises the first error.
 
     `fragment` is None, or the name and the namespace of the context.
     """
@@ -106,16 +112,18 @@ def collect_reports(Page page not None, grammar, scripting, limits, fragment, st
         raise ValueError("this page was never read")
     cdef Collector collector = Collector.__new__(Collector)
     cdef c.tl_fragment context
-    collector.errors, collector.repairs = [], []
+    collector.reports = []
     collector.page = page
     collector.configure(None, grammar, scripting, page.recover_quotes, limits)
-    collector.listen(True, not strict, strict)
+    collector.listen(wanted == "errors", wanted == "repairs", wanted == "strict")
     if fragment is not None:
-        name = utf8_of(fragment[0])
-        context.name = c.tl_names_add(&collector.context.names, view_of(name))
-        context.space = fragment[1]
-        if context.name == c.TL_NO_NAME:
-            raise MemoryError
+        context = c.tl_fragment(collector.atom(fragment[0]), fragment[1])
     collector.start(NULL, NULL if fragment is None else &context)
-    collector.parse_whole(page, False)
-    return collector.errors, collector.repairs
+    # The garbage collector would walk the growing list again and again, and free none of it.
+    cdef bint was_collecting = PyGC_Disable()
+    try:
+        collector.parse_whole(page, False)
+    finally:
+        if was_collecting:
+            PyGC_Enable()
+    return collector.reports

@@ -32,6 +32,7 @@ from tagloom._core.c cimport (
 
 cdef extern from "sniff/sniff.h":
     enum:
+        TL_PRESCAN_LENGTH
         TL_SNIFF_WINDOW
 
     ctypedef struct tl_sniffer:
@@ -105,6 +106,7 @@ cdef class Input:
     # How much markup was inserted, and where the last of it ends. Transcoders never see it.
     cdef uint64_t inserted, insertion_end
     cdef Codec chosen  # by the caller or by a meta
+    cdef bytes opening  # the first bytes, in which an XML declaration counts
     cdef object exception
     cdef int stage
     cdef bint is_text
@@ -129,6 +131,7 @@ cdef class Input:
     cdef bytes _bytes_of(self, chunk)
     cdef bytes _begin(self, bytes data, bint is_last)
     cdef bytes _sniff(self, bytes data, bint is_last)
+    cdef Codec _declared(self)
     cdef bytes _decide(self, Codec codec, uint64_t offset, bytes data, size_t start, bint is_last)
 
 
@@ -174,7 +177,8 @@ cdef class Driver:
     cdef tl_builder *builder
     cdef object builder_state
     cdef Input input
-    cdef Engine engine  # None for the browser's builder
+    cdef object grammar  # None for the browser's builder
+    cdef Engine engine
     cdef object limits
     cdef object chunks  # the opened source
     cdef bytes chunk  # what the tokenizer borrows
@@ -187,6 +191,8 @@ cdef class Driver:
     cdef int configure(
         self, encoding, grammar, bint scripting, bint recover_quotes, limits
     ) except -1
+    # The number of an element's name, which is added if it is new.
+    cdef tl_name atom(self, str name) except 0
     # Set `context.reporter` first, if at all. A NULL sink builds nothing.
     cdef int start(self, tl_sink *sink, const tl_fragment *fragment) except -1
     # Frees the tokenizer and the builder early. The context and its names stay.

@@ -1,11 +1,16 @@
 """From a label, or from a page's bytes, to the name of an encoding."""
 
 import codecs
+import re
 
 import webencodings
 
 # A meta that could be read as ASCII cannot be telling the truth about these.
 _INSTEAD_IN_META = {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": "windows-1252"}
+# The standard's "get an XML encoding".
+_XML_DECLARATION = re.compile(
+    rb"""<\?xml(?>[^>]*?encoding)[\0- ]*=[\0- ]*(["'])(?P<label>[^\0- >]*?)\1[^>]*>"""
+)
 
 
 class UnknownEncodingError(LookupError, ValueError):
@@ -16,6 +21,15 @@ def name_in_meta(label: str) -> str | None:
     """The encoding that a meta with this label declares, if any."""
     encoding = webencodings.lookup(label)
     return _INSTEAD_IN_META.get(encoding.name, encoding.name) if encoding else None
+
+
+def name_in_xml_declaration(opening: bytes) -> str | None:
+    """The encoding that an XML declaration at the very start of a page names, if any."""
+    match = _XML_DECLARATION.match(opening)
+    encoding = webencodings.lookup(match["label"].decode("latin-1")) if match else None
+    if encoding is None:
+        return None
+    return "utf-8" if encoding.name.startswith("utf-16") else str(encoding.name)
 
 
 def name_given(label: str) -> str:

@@ -14,7 +14,7 @@ cdef class Document(Container):
     """The top node of a page or a fragment."""
 
     # Not in the tree, which the collector cannot see: a raised error may refer back to it.
-    cdef tuple reports
+    cdef list found_errors, found_repairs
 
     def __dealloc__(self):
         if self.tree is not None:
@@ -54,16 +54,16 @@ cdef class Document(Container):
     @property
     def errors(self):
         """The source's parse errors, found on first use."""
-        if self.reports is None:
-            self.reports = reports_of(self.tree)
-        return self.reports[0]
+        if self.found_errors is None:
+            self.found_errors = reports_of(self.tree, "errors")
+        return self.found_errors
 
     @property
     def repairs(self):
         """What the builder did to make a tree of the source, found on first use."""
-        if self.reports is None:
-            self.reports = reports_of(self.tree)
-        return self.reports[1]
+        if self.found_repairs is None:
+            self.found_repairs = reports_of(self.tree, "repairs")
+        return self.found_repairs
 
     def to_source(self):
         """The source with only the edits changed: a str for a str, otherwise bytes.

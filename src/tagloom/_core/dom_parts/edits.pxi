@@ -22,7 +22,8 @@ cdef int retag(Tree tree, tl_node_id id, tl_bytes markup) except -1:
     if not tl_dom_own(&tree.dom, id, markup):
         raise MemoryError
     tree.dom.nodes[id].flags |= TL_NODE_RETAGGED
-    tree.attributes_owner = 0
+    if tree.attributes is not None:
+        tree.attributes.pop(id, None)
     return 0
 
 
@@ -55,12 +56,24 @@ cdef int edit(Node node, Where where, tuple content, html) except -1:
     try:
         parent = parent_for(tree, node.id) if where <= INSTEAD else node.id
         if html is not None:
-            items = [exported(parse_like(tree, html, context_of(tree, parent)), TL_DOCUMENT, tree)]
+            items = [exported(parse_inside(tree, parent, html), TL_DOCUMENT, tree)]
         check_no_cycle(tree, parent, {item for item in items if not isinstance(item, list)})
         ids = [id for item in items for id in nodes_for(tree, item)]
         return place(tree, node.id, parent, where, ids)
     finally:
         tree.let_go()
+
+
+cdef Tree parse_inside(Tree tree, tl_node_id parent, html):
+    """A fragment would ignore a doctype and an html tag, which the top of a page can take."""
+    cdef bint is_top = parent == TL_DOCUMENT and tree.fragment is None
+    if not (is_top and html.lstrip()[:9].lower().startswith(("<!doctype", "<html"))):
+        return parse_like(tree, html, context_of(tree, parent))
+    cdef Tree page = parse_like(tree, html, None)
+    root = document_of(page).root
+    if root is not None and not root.source:  # It was supplied after a lone doctype.
+        root.remove()
+    return page
 
 
 cdef object readied(Tree tree, item):
@@ -210,7 +223,7 @@ cdef int rename(Tree tree, tl_node_id element, name) except -1:
     try:
         tag = renamed_tag(tree.dom.context, tree.page.codec, tl_dom_tag(&tree.dom, element), name)
         name = checked_str(name, "a name")
-        atom = tree.atom(name)
+        atom = tree.driver.atom(name)
         if atom == tree.dom.nodes[element].name:
             return 0
         traits = tl_dom_traits(&tree.dom, atom, space)

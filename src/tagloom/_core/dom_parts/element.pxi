@@ -1,5 +1,10 @@
 # An element and its attributes.
 
+cdef enum:
+    # More than one, so that comparing two long tags does not read both afresh for each name.
+    REMEMBERED_ELEMENTS = 8
+
+
 @cython.final
 @cython.no_gc
 cdef class Element(Container):
@@ -85,7 +90,10 @@ cdef class ElementAttributes(Attributes):
         return retag(self.tree, self.id, view_of(named))
 
     cdef dict everything(self, const Tag *tag):
-        if self.tree.attributes_owner != self.id:
-            self.tree.attributes = attributes_of(tag.context, self.codec, tag.bytes, tag.space)
-            self.tree.attributes_owner = self.id
-        return self.tree.attributes
+        if self.tree.attributes is None or len(self.tree.attributes) > REMEMBERED_ELEMENTS:
+            self.tree.attributes = {}
+        attributes = self.tree.attributes.get(self.id)
+        if attributes is None:
+            attributes = attributes_of(tag.context, self.codec, tag.bytes, tag.space)
+            self.tree.attributes[self.id] = attributes
+        return attributes

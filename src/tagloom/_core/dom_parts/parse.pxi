@@ -74,7 +74,7 @@ cpdef tuple fragment_context(context):
 
 cdef Document checked_document(Tree tree, bint strict):
     if strict:
-        reports_of(tree, True)
+        reports_of(tree, "strict")
     return document_of(tree)
 
 
@@ -102,14 +102,9 @@ cdef Tree build_tree(
 cdef Tree new_tree(encoding, grammar, bint scripting, bint recover_quotes, limits, tuple fragment):
     cdef Tree tree = Tree.__new__(Tree)
     cdef Driver driver = Driver.__new__(Driver)
-    if grammar is not None and isinstance(grammar, (str, PathLike)):
-        from tagloom import Grammar
-
-        grammar = Grammar.load(grammar)
     driver.configure(encoding, grammar, scripting, recover_quotes, limits)
     driver.context.limits.tree_bytes = min(driver.context.limits.tree_bytes, TL_LONGEST_TREE_INPUT)
     tree.driver = driver
-    tree.grammar = grammar
     tree.fragment = fragment
     return tree
 
@@ -119,10 +114,10 @@ cdef int start_tree(Tree tree, tl_dom_sink *sink, tl_bytes source) except -1:
     if not tl_dom_init(&tree.dom, &tree.driver.context, source):
         raise MemoryError
     if tree.fragment is not None:
-        context = c.tl_fragment(tree.atom(tree.fragment[0]), tree.fragment[1])
+        context = c.tl_fragment(tree.driver.atom(tree.fragment[0]), tree.fragment[1])
     tree.driver.start(&sink.sink, NULL if tree.fragment is None else &context)
-    if tree.grammar is not None:
-        declare_traits(tree, tree.grammar)
+    if tree.driver.grammar is not None:
+        declare_traits(tree, tree.driver.grammar)
     if tree.fragment is not None:
         tree.dom.nodes[0].flags = (
             tl_dom_traits(&tree.dom, context.name, context.space) & TL_NODE_RAW_TEXT
@@ -133,9 +128,9 @@ cdef int start_tree(Tree tree, tl_dom_sink *sink, tl_bytes source) except -1:
 cdef int declare_traits(Tree tree, grammar) except -1:
     cdef bint has_memory = tl_dom_declare(&tree.dom, c.TL_NO_NAME, 0)
     for name in grammar.void_elements:
-        has_memory &= tl_dom_declare(&tree.dom, tree.atom(name), TL_NODE_VOID)
+        has_memory &= tl_dom_declare(&tree.dom, tree.driver.atom(name), TL_NODE_VOID)
     for name in grammar.raw_text_elements:
-        has_memory &= tl_dom_declare(&tree.dom, tree.atom(name), TL_NODE_RAW_TEXT)
+        has_memory &= tl_dom_declare(&tree.dom, tree.driver.atom(name), TL_NODE_RAW_TEXT)
     if not has_memory:
         raise MemoryError
     return 0
@@ -146,7 +141,7 @@ cdef Tree parse_like(Tree tree, source, tuple fragment):
     return build_tree(
         source,
         None if isinstance(source, str) else tree.page.codec.name,
-        tree.grammar,
+        tree.driver.grammar,
         tree.dom.context.scripting,
         tree.page.recover_quotes,
         tree.driver.limits,
@@ -154,18 +149,11 @@ cdef Tree parse_like(Tree tree, source, tuple fragment):
     )
 
 
-cdef tuple reports_of(Tree tree, bint strict=False):
+cdef list reports_of(Tree tree, str wanted):
     """Parses again, this time with a reporter, so that those who never ask pay nothing."""
     from tagloom._core.reports import collect_reports
 
-    fragment = tree.fragment
-    if fragment is not None and not tree.dom.context.syntax.keep_case:
-        fragment = fragment[0].lower(), fragment[1]
+    cdef Driver driver = tree.driver
     return collect_reports(
-        tree.page,
-        tree.grammar,
-        tree.dom.context.scripting,
-        tree.driver.limits,
-        fragment,
-        strict,
+        tree.page, driver.grammar, driver.context.scripting, driver.limits, tree.fragment, wanted
     )

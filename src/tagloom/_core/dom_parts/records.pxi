@@ -83,7 +83,7 @@ cdef int apply_record(Tree tree, tl_node_id id, tuple record) except -1:
     require(markup is not None and record[0] == node.kind != TL_NODE_DOCUMENT)
     if node.kind == TL_NODE_ELEMENT:
         require(markup[:1] == b"<" and markup[1:2].isalpha() and markup[-1:] == b">")
-        name, space, is_self_closed = tree.atom(record[2]), record[3], record[4]
+        name, space, is_self_closed = tree.driver.atom(record[2]), record[3], record[4]
         require(space < len(NAMESPACES))
         retag(tree, id, view_of(markup))
         node.space = space
@@ -181,7 +181,7 @@ cdef tuple state_of(Tree tree):
         tree.let_go()
     options = (
         None if tree.page.codec.is_text else tree.page.codec.name,
-        tree.grammar,
+        tree.driver.grammar,
         tree.dom.context.scripting,
         tree.page.recover_quotes,
         tree.driver.limits,

@@ -24,7 +24,7 @@ cdef object faithful_splicing(Tree tree):
         attempts.append((source, parse_like(tree, source, tree.fragment)))
         if outline_of(attempts[-1][1], True) == wanted:
             return source
-    if tree.grammar is not None:
+    if tree.driver.grammar is not None:
         # A grammar reorders nothing, so it is enough that nothing is swallowed: the author of a
         # template may well put an element where the grammar would not.
         text = outline_of(tree, False)
@@ -42,7 +42,7 @@ cdef object unfaithful(Tree tree, bytes wanted, bytes got):
     cdef tl_node_id id = tl_dom_outline(&tree.dom, True, agreed, &outline)
     c.tl_buffer_free(&outline)
     node = node_at(tree, id)
-    advice = "parse with a grammar" if tree.grammar is None else "mend the markup there"
+    advice = "parse with a grammar" if tree.driver.grammar is None else "mend the markup there"
     return ValueError(
         f"the edits cannot be spliced into the source: near line {node.line}, column "
         f"{node.column}, it would parse back to a different tree, because markup there is "

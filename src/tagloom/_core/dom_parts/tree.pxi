@@ -20,7 +20,6 @@ cdef class Tree:
     cdef tl_dom dom
     cdef Driver driver  # it owns the context
     cdef Page page
-    cdef object grammar
     cdef tuple fragment  # the name and namespace of a fragment's context, or None
     cdef size_t parsed_count  # later nodes were created by edits
     cdef bint is_edited
@@ -30,9 +29,7 @@ cdef class Tree:
     cdef PyObject **objects
     cdef size_t object_capacity
 
-    # The attributes last read in full, and their element.
-    cdef dict attributes
-    cdef tl_node_id attributes_owner
+    cdef dict attributes  # by id, of the last few elements whose attributes were read in full
 
     cdef unsigned long holder
     cdef size_t holds
@@ -113,17 +110,6 @@ cdef class Tree:
             return element_name(&self.dom.context.names, name, space, self.page.codec)
         finally:
             self.let_go()
-
-    cdef tl_name atom(self, str name) except 0:
-        cdef bytes utf8 = utf8_of(name)
-        cdef bint keeps_case = self.dom.context.syntax.keep_case
-        cdef tl_name atom = c.TL_NO_NAME if keeps_case else c.tl_known_name(view_of(utf8))
-        if atom == c.TL_NO_NAME:
-            utf8 = utf8 if keeps_case else utf8.lower()
-            atom = c.tl_names_add(&self.dom.context.names, view_of(utf8))
-        if atom == c.TL_NO_NAME:
-            raise MemoryError
-        return atom
 
     cdef list children(self, tl_node_id parent):
         """The ids of a node's children. The caller holds the tree."""

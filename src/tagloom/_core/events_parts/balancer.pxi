@@ -1,4 +1,4 @@
-# A sink that turns what a builder does into properly nested start and end events.
+# A driver whose sink turns what a builder does into properly nested start and end events.
 
 cimport cython
 from libc.stdint cimport uint64_t
@@ -20,16 +20,15 @@ cdef class OpenElement:
 
 
 @cython.final
-cdef class Balancer:
+cdef class Balancer(EventDriver):
     """An element's handle is its depth. One that the builder closes from further out, in
     misnested markup, ends here only once everything inside it has ended."""
 
     cdef BalancerLink link
-    cdef EventDriver driver
     cdef list stack
+    cdef uint64_t token_offset
 
-    def __cinit__(self, EventDriver driver not None):
-        self.driver = driver
+    cdef tl_sink *sink(self) except? NULL:
         self.stack = []
         self.link.balancer = <void *>self
         self.link.sink.open = on_open
@@ -37,41 +36,48 @@ cdef class Balancer:
         self.link.sink.end_tag_read = on_end_tag_read
         self.link.sink.leaf = on_leaf
         self.link.sink.cruft = on_cruft
+        return &self.link.sink
 
-    cdef int open(self, const c.tl_element *element) except -1:
-        cdef EventDriver driver = self.driver
+    cdef int _read(self, const tl_token *token) except -1:
+        self.token_offset = token.offset
+        if token.kind == c.TL_TOKEN_END:
+            return EventDriver._read(self, token)
+        self.builder.process(self.builder, token)
+        return 0
+
+    cdef int open_element(self, const c.tl_element *element) except -1:
         cdef OpenElement opened = OpenElement.__new__(OpenElement)
         cdef Token tag
         opened.name = element_name(
-            &driver.context.names, element.name, <c.tl_namespace>element.space, driver.input.codec
+            &self.context.names, element.name, <c.tl_namespace>element.space, self.input.codec
         )
         self.stack.append(opened)
-        if <uint64_t>len(self.stack) - element.is_empty > driver.context.limits.open_elements:
-            c.tl_fail(&driver.context, c.TL_TOO_MANY_OPEN_ELEMENTS)
-        method = driver.methods[c.TL_TOKEN_START_TAG]
+        if <uint64_t>len(self.stack) - element.is_empty > self.context.limits.open_elements:
+            c.tl_fail(&self.context, c.TL_TOO_MANY_OPEN_ELEMENTS)
+        method = self.methods[c.TL_TOKEN_START_TAG]
         if method is None:
             return 0
         if element.origin == c.TL_FROM_TAG:
-            tag = driver.make_token(element.tag)
+            tag = self.make_token(element.tag)
         else:
             tag = self.virtual_tag(c.TL_TOKEN_START_TAG)
         tag.element = opened.name
         if element.tag != NULL and (tag.virtual or element.space != c.TL_NAMESPACE_HTML):
             tag.attributes = attributes_of(
-                &driver.context, driver.input.codec, element.tag.raw, <c.tl_namespace>element.space
+                &self.context, self.input.codec, element.tag.raw, <c.tl_namespace>element.space
             )
-        return driver.schedule(method, tag)
+        return self.schedule(method, tag)
 
     cdef int note_end_tag(self, c.tl_handle handle, const tl_token *end_tag) except -1:
         cdef OpenElement element = self.stack[handle - 1]
-        if end_tag != NULL and self.driver.methods[c.TL_TOKEN_END_TAG] is not None:
-            element.end_tag = self.driver.make_token(end_tag)
+        if end_tag != NULL and self.methods[c.TL_TOKEN_END_TAG] is not None:
+            element.end_tag = self.make_token(end_tag)
         return 0
 
-    cdef int close(self, c.tl_handle handle, const tl_token *end_tag) except -1:
+    cdef int close_element(self, c.tl_handle handle, const tl_token *end_tag) except -1:
         cdef OpenElement element = self.stack[handle - 1]
         cdef Token tag
-        method = self.driver.methods[c.TL_TOKEN_END_TAG]
+        method = self.methods[c.TL_TOKEN_END_TAG]
         element.is_closed = True
         self.note_end_tag(handle, end_tag)
         while self.stack and (<OpenElement>self.stack[-1]).is_closed:
@@ -79,23 +85,23 @@ cdef class Balancer:
             if method is not None:
                 tag = element.end_tag or self.virtual_tag(c.TL_TOKEN_END_TAG)
                 tag.element = element.name
-                self.driver.schedule(method, tag)
+                self.schedule(method, tag)
         return 0
 
     cdef int pass_on(self, const tl_token *token, int kind) except -1:
-        method = self.driver.methods[kind]
+        method = self.methods[kind]
         if method is None:
             return 0
-        return self.driver.schedule(method, self.driver.make_token(token))
+        return self.schedule(method, self.make_token(token))
 
     cdef Token virtual_tag(self, int kind):
         """A tag without bytes, just before the token that caused it."""
         cdef tl_token token
         memset(&token, 0, sizeof(token))
         token.raw = c.tl_bytes_of("")
-        token.offset = self.driver.token_offset
+        token.offset = self.token_offset
         token.kind = kind
-        cdef Token tag = self.driver.make_token(&token)
+        cdef Token tag = self.make_token(&token)
         tag.attributes = {}
         return tag
 
@@ -107,9 +113,9 @@ cdef inline Balancer balancer_of(tl_sink *sink):
 cdef c.tl_handle on_open(tl_sink *sink, c.tl_place _place, const c.tl_element *element) noexcept:
     cdef Balancer balancer = balancer_of(sink)
     try:
-        balancer.open(element)
+        balancer.open_element(element)
     except BaseException as error:
-        balancer.driver.fail(error)
+        balancer.fail(error)
     return len(balancer.stack)
 
 
@@ -117,27 +123,27 @@ cdef void on_close(
     tl_sink *sink, c.tl_handle element, const tl_token *end_tag, uint64_t _offset
 ) noexcept:
     try:
-        balancer_of(sink).close(element, end_tag)
+        balancer_of(sink).close_element(element, end_tag)
     except BaseException as error:
-        balancer_of(sink).driver.fail(error)
+        balancer_of(sink).fail(error)
 
 
 cdef void on_end_tag_read(tl_sink *sink, c.tl_handle element, const tl_token *end_tag) noexcept:
     try:
         balancer_of(sink).note_end_tag(element, end_tag)
     except BaseException as error:
-        balancer_of(sink).driver.fail(error)
+        balancer_of(sink).fail(error)
 
 
 cdef void on_leaf(tl_sink *sink, c.tl_place _place, const tl_token *token) noexcept:
     try:
         balancer_of(sink).pass_on(token, token.kind)
     except BaseException as error:
-        balancer_of(sink).driver.fail(error)
+        balancer_of(sink).fail(error)
 
 
 cdef void on_cruft(tl_sink *sink, c.tl_place _place, const tl_token *token) noexcept:
     try:
         balancer_of(sink).pass_on(token, c.TL_TOKEN_CRUFT)
     except BaseException as error:
-        balancer_of(sink).driver.fail(error)
+        balancer_of(sink).fail(error)

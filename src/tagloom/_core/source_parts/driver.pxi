@@ -70,18 +70,17 @@ cdef tl_syntax syntax_of(Engine engine, bint recover_quotes) noexcept:
     return syntax
 
 
-cdef Engine engine_of(grammar):
+cdef object loaded(grammar):
     if isinstance(grammar, (str, PathLike)):
         from tagloom import Grammar
 
-        grammar = Grammar.load(grammar)
-    engine = getattr(grammar, "_engine", None)
-    if not isinstance(engine, Engine):
+        return Grammar.load(grammar)
+    if not isinstance(getattr(grammar, "_engine", None), Engine):
         raise TypeError(
             "grammar must be a tagloom.Grammar, a shipped grammar's name or a path, "
             f"not {type(grammar).__name__}"
         )
-    return engine
+    return grammar
 
 
 cdef int check_tree_input(Driver driver, uint64_t length) except -1:
@@ -161,7 +160,9 @@ cdef class Driver:
     ) except -1:
         self.limits = limits
         self.context.limits = DEFAULT_LIMITS if limits is None else core_limits(limits)
-        self.engine = None if grammar is None else engine_of(grammar)
+        if grammar is not None:
+            self.grammar = loaded(grammar)
+            self.engine = self.grammar._engine
         self.context.syntax = syntax_of(self.engine, recover_quotes)
         self.context.scripting = scripting
         self.input = Input.__new__(Input)
@@ -169,6 +170,17 @@ cdef class Driver:
         if encoding is not None:
             self.input.chosen = codec_for(encoding)
         return 0
+
+    cdef tl_name atom(self, str name) except 0:
+        cdef bytes utf8 = utf8_of(name)
+        cdef bint keeps_case = self.context.syntax.keep_case
+        cdef tl_name atom = c.TL_NO_NAME if keeps_case else c.tl_known_name(view_of(utf8))
+        if atom == c.TL_NO_NAME:
+            utf8 = utf8 if keeps_case else utf8.lower()
+            atom = c.tl_names_add(&self.context.names, view_of(utf8))
+        if atom == c.TL_NO_NAME:
+            raise MemoryError
+        return atom
 
     cdef int start(self, tl_sink *sink, const tl_fragment *fragment) except -1:
         if sink == NULL:

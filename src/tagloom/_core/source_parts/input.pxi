@@ -9,7 +9,7 @@ cdef extern from "utf8/utf8.h":
 
 cdef enum:
     UNTOUCHED
-    AWAITING_BOM
+    AWAITING_SIGNATURE
     SNIFFING
     DECIDED
 
@@ -18,6 +18,12 @@ cdef tuple BOMS = (
     (b"\xff\xfe", "utf-16le"),
     (b"\xfe\xff", "utf-16be"),
 )
+# An XML declaration gives UTF-16 away too, but unlike a byte-order mark it yields to `encoding=`.
+cdef tuple SIGNATURES = (*BOMS, (b"<\0?\0x\0", "utf-16le"), (b"\0<\0?\0x", "utf-16be"))
+
+
+cdef inline bint may_have_signature(tl_bytes data) noexcept:
+    return data.length < 2 or data.data[0] >= 0xEF or data.data[0] == 0 or data.data[1] == 0
 
 
 cdef c_bool judge_label(void *client, tl_bytes label) noexcept:
@@ -31,7 +37,7 @@ cdef c_bool judge_label(void *client, tl_bytes label) noexcept:
 
 
 cdef Codec undeclared_codec(tl_bytes rest):
-    """The encoding of a page with no meta, from its first byte that needs one."""
+    """The encoding of a page that declares none, from its first byte that needs one."""
     cdef tl_bytes sample = tl_bytes(rest.data, min(rest.length, <size_t>TL_SNIFF_WINDOW))
     # ISO-2022-JP is valid UTF-8 too, but gives itself away by its first shift.
     cdef bint is_shifted = sample.length > 2 and memcmp(sample.data, b"\x1b$", 2) == 0
@@ -89,12 +95,12 @@ cdef class Input:
         if self.held:
             data = bytes(self.held) + data
             self.held = None
-        if not data or view_of(data).data[0] >= 0xEF:
-            for bom, name in BOMS:
-                if data.startswith(bom):
+        if may_have_signature(view_of(data)):
+            for signature, name in SIGNATURES if self.chosen is None else BOMS:
+                if data.startswith(signature):
                     return self._decide(codec_named(name), 0, data, 0, is_last)
-                if not is_last and bom.startswith(data):
-                    self.stage = AWAITING_BOM
+                if not is_last and signature.startswith(data):
+                    self.stage = AWAITING_SIGNATURE
                     self.held = bytearray(data)
                     return b""
         if self.chosen is not None:
@@ -103,10 +109,13 @@ cdef class Input:
         if self.sniffer == NULL:
             raise MemoryError
         self.stage = SNIFFING
+        self.opening = b""
         return self._sniff(data, is_last)
 
     cdef bytes _sniff(self, bytes data, bint is_last):
         cdef tl_sniffer *sniffer = self.sniffer
+        if sniffer.length < TL_PRESCAN_LENGTH:
+            self.opening += data[:TL_PRESCAN_LENGTH - sniffer.length]
         tl_sniffer_feed(sniffer, view_of(data), is_last)
         if self.exception is not None:
             exception, self.exception = self.exception, None
@@ -115,7 +124,9 @@ cdef class Input:
             raise MemoryError
         cdef uint64_t offset = min(sniffer.needed_at, sniffer.declared_at)
         if offset == UINT64_MAX:
-            return self._decide(UTF8, offset, data, len(data), True) if is_last else data
+            if not is_last:
+                return data
+            return self._decide(self._declared() or UTF8, offset, data, len(data), True)
 
         cdef size_t undecided = sniffer.length - offset
         cdef bint must_wait = self.chosen is None and not is_last and undecided < TL_SNIFF_WINDOW
@@ -128,14 +139,24 @@ cdef class Input:
         if must_wait:
             self.held = bytearray(data[start:])
             return data[:start]
-        codec = self.chosen or undeclared_codec(tl_bytes(view_of(data).data + start, undecided))
+        cdef tl_bytes rest = tl_bytes(view_of(data).data + start, undecided)
+        codec = self._declared() or undeclared_codec(rest)
         return self._decide(codec, offset, data, start, is_last)
+
+    cdef Codec _declared(self):
+        """By a meta or, once the search for one has failed, by an XML declaration."""
+        if self.chosen is not None or not self.opening.startswith(b"<?xml"):
+            return self.chosen
+        from tagloom._encoding.labels import name_in_xml_declaration
+
+        name = name_in_xml_declaration(self.opening)
+        return None if name is None else codec_named(name)
 
     cdef bytes _decide(self, Codec codec, uint64_t offset, bytes data, size_t start, bint is_last):
         """Settles the encoding from `offset` on, which is `data[start]`, and lets `data` pass."""
         tl_sniffer_free(self.sniffer)
         self.sniffer = NULL
-        self.held = None
+        self.held = self.opening = None
         self.stage = DECIDED
         self.codec = codec
         self.known_from = offset

@@ -131,6 +131,11 @@ cdef class Token:
     def __deepcopy__(self, memo):
         return self
 
+    def __reduce__(self):
+        raise TypeError(
+            "a token cannot be pickled; keep what you need of it, such as its kind, name and attrs"
+        )
+
     cdef void describe(self, tl_context *context) noexcept:
         memset(context, 0, sizeof(tl_context))
         context.limits = DEFAULT_LIMITS
