@@ -138,6 +138,23 @@ def small_parses() -> dict[str, Callable[[bytes], object]]:
         with contextlib.suppress(tagloom.LimitError):
             tagloom.parse(page, limits=shallow)
 
+    def fail(*_: object) -> None:
+        raise KeyError
+
+    def failing(job: Callable[[bytes], object]) -> Callable[[bytes], None]:
+        def attempt(page: bytes) -> None:
+            with contextlib.suppress(KeyError):
+                job(page)
+
+        return attempt
+
+    bad_events = SimpleNamespace(text=fail)
+    bad_tree = SimpleNamespace(**vars(tree) | {"append": fail})
+    bad_client = type("Client", (HTMLParser,), {"handle_data": fail})
+    bad_rewriter = tagloom.Rewriter()
+    bad_rewriter.on("a", fail)
+    bad_chain = Chain(lambda tokens: map(fail, tokens))
+
     return {
         "parse, select, serialize": lambda page: tagloom.parse(page).select("li")[0].html,
         "parse_fragment, errors": lambda page: tagloom.parse_fragment(page[:50]).errors,
@@ -153,6 +170,11 @@ def small_parses() -> dict[str, Callable[[bytes], object]]:
         "Rewriter": rewriter.rewrite,
         "Chain": chain.rewrite,
         "extract_links": lambda page: [a.text for a in tagloom.extract_links(page, "http://a/")],
+        "events that raise": failing(lambda page: tagloom.Parser(events=bad_events).parse(page)),
+        "a tree that raises": failing(lambda page: tagloom.Parser(tree=bad_tree).parse(page)),
+        "an HTMLParser that raises": failing(lambda page: bad_client().feed(page.decode())),
+        "a Rewriter that raises": failing(bad_rewriter.rewrite),
+        "a filter that raises": failing(bad_chain.rewrite),
     }
 
 
