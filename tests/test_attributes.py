@@ -133,6 +133,32 @@ def test_a_hundred_thousand_attributes():
     assert element.html == "<p></p>"
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (b"'http://a/?b&c&#038;d&eacute;'", b"'https://a/?b&c&#038;d&eacute;'"),
+        (b"http://a/?b&c", b"https://a/?b&c"),
+        (b"'http://a/\xff 1x,\r\nhttp://b 2x'", b"'https://a/\xff 1x,\r\nhttps://b 2x'"),
+        (b"'&quot;http&c <b>&c'", b"'\"https&amp;c &lt;b&gt;&amp;c'"),
+    ],
+)
+def test_what_stays_of_a_value_keeps_its_spelling(before, after):
+    for others in ({}, {"b": ""}):
+        element = element_of(b"<p a=%s b>" % before, encoding="utf-8")
+        element.attrs.update(others, a=element.attrs["a"].replace("http", "https"))
+        assert element.document.to_source() == b"<p a=%s b>" % after
+
+
+def test_a_partly_changed_value_reads_back_as_it_was_set():
+    parts = ["&", "amp", ";", "#47", "lt", "=", "/", " ", "?", "\r", "\n", "&#13;", "'", "é", "<"]
+    for seed in range(3000):
+        rng = random.Random(seed)
+        element = element_of(f'<p a="{"".join(rng.choices(parts, k=8))}">')
+        old, cut = element.attrs["a"], rng.randrange(8)
+        element.attrs["a"] = new = old[:cut] + rng.choice([*parts, old]) + old[cut:]
+        assert element_of(element.document.to_source()).attrs == {"a": new}, seed
+
+
 def test_an_update_is_all_or_nothing():
     element = element_of("<p a=1 b='&#50;'>")
     for refused in ({"a": "x", "c d": "y"}, {"a": "x", "b": "\0"}, {"c": "x", "a": 1}):

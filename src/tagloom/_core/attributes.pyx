@@ -107,13 +107,14 @@ cdef class Attributes:
         self.acquire(&tag, True)
         try:
             spelling = name_to_find(&tag, self.codec, key)
-            if not locate(&tag, view_of(spelling), &old):
-                spelling = new_attribute_name(tag.context, self.codec, key)
-            elif self.codec.decode(old.value, c.TL_DECODE_ATTRIBUTE) == text:
-                return
+            if locate(&tag, view_of(spelling), &old):
+                existing, old_text = &old, self.codec.decode(old.value, c.TL_DECODE_ATTRIBUTE)
+                if old_text == text:
+                    return
+                escaped = changed_value(&tag, self.codec, old.value, old_text, text)
             else:
-                existing = &old
-            escaped = new_value(&tag, self.codec, text)
+                spelling = new_attribute_name(tag.context, self.codec, key)
+                escaped = new_value(&tag, self.codec, text)
             tl_tag_set_attribute(
                 tag.context, tag.bytes, existing, view_of(spelling), view_of(escaped), &out
             )

@@ -10,8 +10,11 @@ cdef bytes with_new_values(const Tag *tag, Codec codec, dict changes):
     try:
         while changes and c.tl_attributes_next(&reader, &attribute):
             change = changes.pop(key_of(tag, codec, name_of(tag, &attribute)), None)
-            if change and change[1] != codec.decode(attribute.value, c.TL_DECODE_ATTRIBUTE):
-                value = new_value(tag, codec, change[1])
+            if change is None:
+                continue
+            old = codec.decode(attribute.value, c.TL_DECODE_ATTRIBUTE)
+            if change[1] != old:
+                value = changed_value(tag, codec, attribute.value, old, change[1])
                 part = c.tl_bytes_between(done, attribute.end)
                 tl_tag_change_value(tag.context, part, &attribute, view_of(value), &out)
                 done = attribute.end

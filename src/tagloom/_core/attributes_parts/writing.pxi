@@ -37,6 +37,32 @@ cdef bytes new_value(const Tag *tag, Codec codec, str value):
     return codec.to_core(utf8.decode("utf-8", "surrogatepass"))
 
 
+cdef bytes changed_value(const Tag *tag, Codec codec, tl_bytes raw, str old, str new):
+    """Like `new_value`, but what stays of the old value keeps its references and line ends."""
+    cdef bytes value = new_value(tag, codec, new)
+    cdef bint is_literal = (
+        PyUnicode_IS_COMPACT_ASCII(old) and <size_t>len(old) == raw.length and "&" not in old
+    )
+    if is_literal or tag.context.syntax.delimiter_count:
+        return value
+    if new_value(tag, codec, old) == copy_of(raw):
+        return value
+    spellings = {
+        new_value(tag, codec, codec.decode(view_of(piece), c.TL_DECODE_ATTRIBUTE)): piece
+        for piece in pieces_of(copy_of(raw))
+        if b"<" not in piece and b">" not in piece
+    }
+    cdef bytes kept = b"".join([spellings.get(piece, piece) for piece in pieces_of(value)])
+    return kept if codec.decode(view_of(kept), c.TL_DECODE_ATTRIBUTE) == new else value
+
+
+cdef list pieces_of(bytes value):
+    """Its words or path segments. None of these separators is part of a character or reference."""
+    import re
+
+    return re.split(rb"(?<=[/?, \n])", value)
+
+
 cdef bytes renamed_tag(const tl_context *context, Codec codec, tl_bytes tag, name):
     cdef tl_buffer out = EMPTY
     cdef str text = checked_str(name, "an element's name")
