@@ -1,5 +1,6 @@
 """Token filters, stock filters, and compressed responses on their way through them."""
 
+import functools
 import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import brotli
 
 import tagloom
+from benchmarks import scaling
 from benchmarks.measure import Figure, WrongResultError, best_times, memory_growth, page_set
 from tagloom.adapters._http import HTML_TYPES, Policy
 from tagloom.filters import Chain, Tokens, stock
@@ -49,6 +51,48 @@ def speed(rounds: int) -> Iterator[str]:
         yield f"{name:20}{sum(map(len, pages)) / 1e6 / seconds:8.0f} MB/s"
 
 
+def edit_everything(tokens: Tokens) -> Iterator[tagloom.Token | str]:
+    for token in tokens:
+        if token.kind == "start_tag" and not token.tag.matches(attribute="on.*"):
+            token.attrs["seen"] = ""
+        yield token
+        if token.kind == "text":
+            yield "&"
+
+
+def shape_jobs() -> dict[str, Callable[[bytes], str]]:
+    """Every stock filter, in groups that share a parse. None of them drops a shape's payload."""
+    groups: dict[str, dict[str, dict[str, Any]]] = {
+        "drop": {
+            "drop_scripts": {},
+            "drop_elements": {"selector": "x div"},
+            "drop_urls": {"pattern": "/ads/"},
+            "drop_banners": {},
+            "strip_comments": {"keep": "Z"},
+        },
+        "urls": {"rewrite_urls": {"pattern": "^", "replacement": "/"}, "absolute_urls": {}},
+        "styles": {
+            "strip_colours": {},
+            "strip_fonts": {},
+            "set_colours": {"text": "red"},
+            "set_font": {"size": "1em"},
+            "lazy_images": {},
+            "set_attribute": {"selector": "p, div", "name": "seen"},
+        },
+        "terms": {"link_terms": {"terms": {"Z": "/"}}},
+    }
+    chains = {"tokens": Chain(edit_everything, lazy_images)}
+    for group, filters in groups.items():
+        rewriter = tagloom.Rewriter()
+        for name, keywords in filters.items():
+            getattr(stock, name)(rewriter, **keywords)
+        chains[group] = Chain(rewriter)
+    return {
+        name: lambda page, chain=chain: chain.rewrite(page, url=URL).decode()
+        for name, chain in chains.items()
+    }
+
+
 def long_response(coding: str) -> Callable[[], int]:
     megabyte = (b"<p><img src=a>".ljust(4096)) * 256
     if coding == "br":
@@ -88,5 +132,11 @@ def memory(_rounds: int) -> Iterator[str]:
 
 JOBS = [
     Figure("speed", "Filters on news pages", speed),
+    Figure(
+        "shapes",
+        "Time for 100 KB over time for 10 KB",
+        functools.partial(scaling.table, shape_jobs(), 10_000),
+        slow=True,
+    ),
     Figure("memory", "Growth of the process over a compressed response of 1 GB", memory, slow=True),
 ]
