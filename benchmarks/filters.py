@@ -60,8 +60,8 @@ def edit_everything(tokens: Tokens) -> Iterator[tagloom.Token | str]:
             yield "&"
 
 
-def shape_jobs() -> dict[str, Callable[[bytes], str]]:
-    """Every stock filter, in groups that share a parse. None of them drops a shape's payload."""
+def shape_jobs() -> dict[str, Callable[[bytes], str | None]]:
+    """Every stock filter, in groups that share a parse."""
     groups: dict[str, dict[str, dict[str, Any]]] = {
         "drop": {
             "drop_scripts": {},
@@ -87,10 +87,13 @@ def shape_jobs() -> dict[str, Callable[[bytes], str]]:
         for name, keywords in filters.items():
             getattr(stock, name)(rewriter, **keywords)
         chains[group] = Chain(rewriter)
-    return {
-        name: lambda page, chain=chain: chain.rewrite(page, url=URL).decode()
-        for name, chain in chains.items()
-    }
+
+    def run(name: str, page: bytes) -> str | None:
+        output = chains[name].rewrite(page, url=URL).decode()
+        # Only a script's payload is meant to go.
+        return None if name == "drop" and b"<script>" in page else output
+
+    return {name: functools.partial(run, name) for name in chains}
 
 
 def long_response(coding: str) -> Callable[[], int]:
