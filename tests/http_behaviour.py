@@ -113,7 +113,7 @@ def bare_deflate(data):
 
 
 def two_members(data):
-    return gzip.compress(data[:20]) + gzip.compress(data[20:]) + b"\0\0"
+    return gzip.compress(data[:20]) + b"\0" + gzip.compress(data[20:]) + b"\0\0"
 
 
 CODINGS = {
@@ -185,6 +185,10 @@ class FilteringBehaviour:
             assert response.headers["Content-Encoding"] == coding
             assert decode(response.body) == FILTERED
 
+    def test_what_follows_the_gzip_data_is_dropped(self, site):
+        reply = whole(gzip.compress(PAGE) + b"<!-- 0.1 s -->", {"Content-Encoding": "gzip"})
+        assert gzip.decompress(site.get(reply).body) == FILTERED
+
     def test_output_flows_before_the_origin_has_finished(self, site):
         has_read, encoder, decoder = threading.Event(), zlib.compressobj(), zlib.decompressobj()
         first = encoder.compress(PAGE) + encoder.flush(zlib.Z_SYNC_FLUSH)
@@ -245,10 +249,10 @@ class FilteringBehaviour:
     @each_coding
     def test_a_damaged_body_never_looks_complete(self, site, log, coding, encode, decode):
         body, headers = encode(PAGE * 9), {"Content-Encoding": coding}
-        for damaged in (body[:-4], body[:12] + b"\xff" * 30, body + b"junk"):
+        for damaged in (body[:-4], body[:12] + b"\xff" * 30):
             site.assert_fails(whole(damaged, headers))
             site.assert_fails(Reply(chunked(damaged, 20), headers))
-        assert "the compressed body is cut off" in log()
+        assert "data is cut short" in log()
 
     @pytest.mark.parametrize("length", [None, "99", "999999"])
     def test_an_origin_that_dies_never_looks_complete(self, site, length):

@@ -176,6 +176,21 @@ class TestArchives:
         assert b"input.warc" in result.stderr
         assert b"; 1 damaged" in result.stderr
 
+    @pytest.mark.parametrize(
+        ("headers", "encode"),
+        [
+            ({"content_encoding": "gzip"}, gzip.compress),
+            ({"content_encoding": "br"}, lambda body: brotli.compress(body, quality=4)),
+            ({"transfer_encoding": "chunked"}, lambda body: b"%x\r\n%s" % (len(body), body)),
+        ],
+    )
+    def test_a_body_that_the_crawler_cut_keeps_its_links(self, links_of, headers, encode):
+        body = encode(PAGE + b"".join(b"<p>%d" % number**2 for number in range(5000)))
+        archive = record("a", body[:-100], **headers)
+        archive = archive.replace(b"WARC-Type", b"WARC-Truncated: length\r\nWARC-Type")
+        result = links_of(archive)
+        assert (result.returncode, lines(result)) == (0, link_urls("a"))
+
     @pytest.mark.parametrize("is_gzipped", [False, True])
     def test_an_archive_cut_short_anywhere_is_reported(self, links_of, is_gzipped):
         first, second = (record(path, gzip=is_gzipped) for path in "ab")
@@ -318,11 +333,37 @@ def test_read_pages(tmp_path):
         next(pages)
 
 
+def test_read_pages_names_a_damaged_body(tmp_path):
+    (tmp_path / "a.html.gz").write_bytes(gzip.compress(PAGE)[:-9])
+    with pytest.raises(OSError, match=r"a\.html\.gz: the gzip data is cut short"):
+        [page.read() for page in read_pages(tmp_path)]
+
+
+def test_read_pages_checks_its_options(tmp_path):
+    (tmp_path / "a.warc").write_bytes(record("a") + record("b", content_type="text/plain"))
+    assert [page.url for page in read_pages(tmp_path, content_types="Text/Plain")] == [SITE + "b"]
+    with pytest.raises(ValueError, match="base_url must be absolute"):
+        next(read_pages(tmp_path, base_url="example.com"))
+
+
+@pytest.mark.parametrize(("name", "data"), [("a.html", PAGE), ("a.warc", record("a", PAGE))])
+def test_a_page_that_is_read_again_or_late_is_not_taken_for_empty(tmp_path, name, data):
+    (tmp_path / name).write_bytes(data)
+    for page in read_pages(tmp_path):
+        assert tagloom.parse(page.source).text == "a"
+        with pytest.raises(RuntimeError, match="can be read once"):
+            tagloom.parse(page.source)
+    [page] = read_pages(tmp_path)
+    with pytest.raises(RuntimeError, match="can be read once"):
+        page.read()
+
+
 def test_the_link_graph_example(tmp_path):
     page = b"<a href=//other.test/1></a><a href=//other.test/2></a><a href=/own></a>"
     (tmp_path / "a.warc.gz").write_bytes(
-        record("a", page, gzip=True) + record("b", page, gzip=True)
+        record("a", page, gzip=True) + gzip.compress(b"junk\r\n") + record("b", page, gzip=True)
     )
-    script = ROOT / "examples" / "link_graph.py"
-    printed = subprocess.check_output([sys.executable, script, tmp_path / "a.warc.gz"], text=True)
-    assert printed == "example.com\tother.test\t4\n"
+    command = [sys.executable, ROOT / "examples" / "link_graph.py", tmp_path / "a.warc.gz"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (1, "example.com\tother.test\t4\n")
+    assert "a.warc.gz, at or after byte" in result.stderr

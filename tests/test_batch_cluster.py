@@ -2,14 +2,17 @@
 
 import json
 import os
+import shutil
 import signal
 
 import distributed
+import fsspec
 import pyarrow.parquet
 import pytest
 
 import tagloom
 from archives import SITE, link_urls, record
+from support import ROOT
 from tagloom.batch import map_pages
 
 
@@ -99,3 +102,29 @@ def test_a_folder_of_another_function_or_origin_is_refused(cluster, crawl, tmp_p
         run(lambda page: [], tmp_path / "out")
     with pytest.raises(ValueError, match="unknown origin"):
         run(urls, crawl)
+
+
+def test_settings_cannot_stand_in_for_the_jobs_own_options(cluster, crawl, tmp_path):
+    def run(format):
+        options = {"format": format, "settings": {"version": 7, "format": "mine"}}
+        map_pages(lambda page: [], crawl, tmp_path / "out", scheduler=cluster, **options)
+
+    run("jsonl")
+    with pytest.raises(ValueError, match=r"other options \(format:"):
+        run("urls")
+
+
+def test_a_folder_of_version_1_is_resumed(cli, cluster, tmp_path):
+    frozen = ROOT / "tests" / "formats" / "v1"
+    output = shutil.copytree(frozen / "parts", tmp_path / "parts")
+    # A part's name depends on where its input is, and this place is the same on every machine.
+    fsspec.filesystem("memory").pipe("/v1/page.html", (frozen / "page.html").read_bytes())
+    command = ["links", "memory://v1/page.html", "-o", output, "--format", "jsonl"]
+    command += ["--config", frozen / "links.toml", "--base-url", SITE, "--scheduler", cluster]
+    summary = cli(*command).stderr
+    assert b"1 link from 1 page" in summary
+    assert b"1 part already finished" in summary
+
+    manifest = output / "_tagloom" / "job.json"
+    manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 2'))
+    assert b"is of version 2, and this release reads version 1" in cli(*command).stderr

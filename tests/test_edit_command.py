@@ -38,6 +38,17 @@ def test_standard_output(cli, site):
     assert (site / "a.html").read_bytes() == PAGE
 
 
+def test_each_page_of_a_folder_has_its_own_url(cli, site):
+    (site / "sub dir").mkdir()
+    (site / "sub dir" / "c.html").write_text("<a href='d'>")
+    (site.parent / "urls.toml").write_text("version = 1\n[[filter]]\nuse = 'absolute_urls'")
+    for path, folder in [("./site/", "x/sub%20dir"), (".", "x/site/sub%20dir")]:
+        result = cli("edit", path, "--rules", "urls.toml", "--url", "http://a/x")
+        assert result.stdout.endswith(f"<a href='http://a/{folder}/d'>".encode())
+    result = cli("edit", "site/sub dir/c.html", "--rules", "urls.toml", "--url", "http://a/x/y")
+    assert result.stdout == b"<a href='http://a/x/d'>"
+
+
 def test_a_diff_applies(cli, site):
     result = cli("edit", "site", *EDITS, "--diff")
     assert result.returncode == 0

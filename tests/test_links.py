@@ -469,10 +469,11 @@ class TestOptions:
     @pytest.mark.parametrize(
         ("text", "message"),
         [
-            ("unique = true", "no version"),
-            ("version = 2", "version 2"),
+            ("unique = true", "version: this key is missing"),
+            ("version = 2", "reads version 1, not 2"),
             ("version = 1\nuniq = 1", "uniq"),
             ("version = ", "Invalid value"),
+            ('version = 1\nbetween = [["\\d", "a"]]', "'single quotes'"),
         ],
     )
     def test_bad_toml_names_the_file_and_the_cause(self, tmp_path, text, message):

@@ -6,6 +6,7 @@ import http.server
 import re
 import shutil
 import socket
+import socketserver
 import ssl
 import subprocess
 import sys
@@ -19,6 +20,10 @@ from support import COMMAND, ROOT, chunked, run_cli, unavailable
 if sys.version_info < (3, 12):
     pytest.skip("mitmproxy 12 needs Python 3.12", allow_module_level=True)
 pytest.importorskip("mitmproxy")
+
+import h2.config
+import h2.connection
+import h2.events
 
 from http_behaviour import (
     FILTERED,
@@ -63,7 +68,43 @@ def origin(site, tls=None):
         def log_message(self, *arguments):
             pass
 
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with serving(site, Handler, tls):
+        yield
+
+
+def http2_origin(site, tls):
+    """Serves `site.reply` by HTTP/2 alone, with trailers. An exception resets the stream."""
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            connection = h2.connection.H2Connection(h2.config.H2Configuration(client_side=False))
+            connection.initiate_connection()
+            with contextlib.suppress(OSError):
+                while data := self.request.recv(1 << 16):
+                    for event in connection.receive_data(data):
+                        if isinstance(event, h2.events.RequestReceived):
+                            self.answer(connection, event.stream_id, site.reply)
+                    self.request.sendall(connection.data_to_send())
+
+        def answer(self, connection, stream, reply):
+            fields = [(":status", str(reply.status)), *reply.fields()]
+            connection.send_headers(stream, fields, end_stream=not reply.parts)
+            try:
+                for part in reply.body():
+                    connection.send_data(stream, part)
+            except ConnectionAbortedError:
+                connection.reset_stream(stream, 2)
+            else:
+                if reply.parts:
+                    connection.send_headers(stream, [("content-digest", "x")], end_stream=True)
+
+    tls.set_alpn_protocols(["h2"])
+    return serving(site, Handler, tls)
+
+
+@contextlib.contextmanager
+def serving(site, handler, tls):
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -73,7 +114,7 @@ def origin(site, tls=None):
 
 
 @contextlib.contextmanager
-def proxied_site(folder, rules, *options, tls=None):
+def proxied_site(folder, rules, *options, tls=None, origin=origin):
     site = Site()
     site.log = folder / "log"
     with origin(site, tls), site.log.open("w") as log:
@@ -127,6 +168,15 @@ def test_curl(site):
     assert curl(site, Reply([PAGE, b"<fail>"])).returncode == 18  # a partial file
 
 
+def test_a_late_failure_does_not_wait_for_the_origin(site):
+    has_failed = threading.Event()
+    reply = Reply([PAGE, b"<fail>", has_failed, PAGE])
+    try:
+        assert curl(site, reply, "--max-time", str(PATIENCE // 3)).returncode == 18
+    finally:
+        has_failed.set()
+
+
 def test_an_old_origin(site):
     assert curl(site, Reply(chunked(PAGE, 9)), path="/old").stdout == FILTERED
     assert curl(site, Reply([PAGE, b"<fail>"]), path="/old").returncode == 18
@@ -146,7 +196,9 @@ def test_another_origin_is_refused(site):
             other.accept()
 
 
-def test_https(tmp_path):
+@pytest.fixture
+def tls(tmp_path):
+    """For an origin, whose certificate is in origin.pem."""
     key, certificate = tmp_path / "origin.key", tmp_path / "origin.pem"
     request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=origin -addext"
     subprocess.run(
@@ -156,8 +208,29 @@ def test_https(tmp_path):
     )
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
+    return tls
+
+
+def test_an_http2_origin(tmp_path, tls):
+    trust = f"--option=ssl_verify_upstream_trusted_ca={tmp_path / 'origin.pem'}"
+    options = ["--cacert", tmp_path / "mitmproxy-ca-cert.pem", "--http2", "--compressed"]
+    options += ["--write-out", "%{http_version}"]
+    with proxied_site(tmp_path, write_rules(tmp_path), trust, tls=tls, origin=http2_origin) as site:
+        for reply, body in [
+            (whole(PAGE), FILTERED),
+            (gzipped_in_chunks(PAGE), FILTERED),
+            (Reply([]), b""),
+            (Reply([PAGE], {"Content-Type": "text/plain"}), PAGE),
+        ]:
+            result = curl(site, reply, *options)
+            assert (result.returncode, result.stdout) == (0, body + b"2"), result.stderr
+        for ending in (b"<fail>", ConnectionAbortedError()):
+            assert curl(site, Reply([PAGE, ending]), *options).returncode != 0
+
+
+def test_https(tmp_path, tls):
     options = [
-        f"--option=ssl_verify_upstream_trusted_ca={certificate}",
+        f"--option=ssl_verify_upstream_trusted_ca={tmp_path / 'origin.pem'}",
         "--option=connection_strategy=lazy",  # so that the client may choose HTTP/2
         "--option=stream_large_bodies=1k",
     ]

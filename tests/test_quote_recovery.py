@@ -121,7 +121,7 @@ def test_entry_point(hrefs):
         (["score"], b""),
         (["explain"], b"missing-end-quote"),
         (["edit", "--set", "a", "id=x"], b'<a href="one.html" id="x">One</a>'),
-        (["links", "--base", "http://a/"], b"http://a/two.html"),
+        (["links", "--base-url", "http://a/"], b"http://a/two.html"),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )

@@ -35,6 +35,8 @@ def repeat(tokens, times: int):
 def mark(rewriter):
     rewriter.on("a", lambda link: link.append("!"))
 
+async def waits(anything): ...
+
 rewriter = tagloom.Rewriter()
 rewriter.remove("hr")
 """
@@ -101,6 +103,9 @@ def second(keys):
         (second("python = 'mine'"), "python: 'mine' is neither 'file.py:name' nor 'module:name'"),
         (second("python = 'absent.py:f'"), "python: cannot load absent.py:f: FileNotFoundError"),
         (second("python = 'broken.py:f'"), "python: cannot load broken.py:f: ZeroDivisionError"),
+        (second("python = 'tagloom.filters.stock:strip_fonts'"), "with the key handlers"),
+        (second("python = 'own/mine.py:waits'"), "python: this must be a plain function"),
+        (second("handlers = 'own/mine.py:waits'"), "handlers: this must be a plain function"),
         (second("python = 'math:pi'"), "python: this must name a function"),
         (second("python = 'own/mine.py:repeat'"), "filter 2: times: this key is missing"),
         (second("handlers = 'own/mine.py:repeat'\ntimes = 1"), "handlers: this is a token filter"),

@@ -1,8 +1,9 @@
-"""Which of a folder's files are read."""
+"""Which of a folder's files are read, and as what URLs."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from urllib.parse import quote
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 GZIP_MAGIC = b"\x1f\x8b"
@@ -26,3 +27,8 @@ def wanted(names: Iterable[str], suffixes: tuple[str, ...]) -> list[str]:
     if not found:
         raise FileNotFoundError(f"no file here ends in {', '.join(suffixes)}")
     return sorted(found)
+
+
+def url_under(folder_url: str, name: str) -> str:
+    """The URL of a file, given its folder's and its path from there."""
+    return f"{folder_url.rstrip('/')}/{quote(os.fsencode(name.removesuffix('.gz')))}"

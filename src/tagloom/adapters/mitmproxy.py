@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -115,9 +116,20 @@ def _stream(flow: Any, filtered: FilteredResponse, data: bytes) -> Iterator[byte
     try:
         yield from filtered.feed(data) if data else filtered.close()
     except FilteringError:
-        # mitmproxy acts on this when the origin has finished: it resets instead of completing.
         if flow.killable:
             flow.kill()
+            # mitmproxy acts on that only when the origin has finished. Under HTTP/2 the connection
+            # carries other responses too, so there it has to do.
+            if flow.request.is_http11:
+                asyncio.get_running_loop().call_soon(_hang_up, flow.client_conn)
+
+
+def _hang_up(client: Any) -> None:
+    from mitmproxy import ctx
+
+    handler = ctx.master.addons.get("proxyserver").connections.get(client.id)
+    if handler is not None and client in handler.transports:
+        handler.close_connection(client)
 
 
 def _discard(data: bytes) -> Iterable[bytes]:

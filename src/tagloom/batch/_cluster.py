@@ -15,6 +15,7 @@ from typing import Any
 
 from tagloom._atomic import TEMPORARY_PREFIX
 from tagloom._extras import require
+from tagloom._limits import Limits
 from tagloom.batch._files import (
     STANDARD_INPUT,
     InputFile,
@@ -24,6 +25,7 @@ from tagloom.batch._files import (
 )
 from tagloom.batch._formats import FORMAT_VERSION
 from tagloom.batch._job import Job, Problem, Summary, UnreadableError
+from tagloom.links import UrlNormalizer
 
 _NOTES = "_tagloom"
 _MANIFEST = f"{_NOTES}/job.json"
@@ -34,7 +36,7 @@ def run_on_cluster(
     files: list[InputFile],
     folder: str,
     scheduler: Any,
-    settings: dict[str, Any],
+    options: dict[str, Any],
     summary: Summary,
     on_progress: Callable[[], None],
 ) -> None:
@@ -48,7 +50,7 @@ def run_on_cluster(
         client = scheduler
         if isinstance(scheduler, str):
             client = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
-        parts.claim(job, settings)
+        parts.claim(job, options)
         finished, running = parts.names(), {}
         for file in files:
             name = _part_name(file) + job.format.suffix
@@ -70,6 +72,36 @@ def run_on_cluster(
             future.release()
             on_progress()
     parts.remove_temporaries()
+
+
+def _manifest(job: Job, options: dict[str, Any]) -> dict[str, Any]:
+    columns = job.format.columns
+    manifest = {
+        "version": FORMAT_VERSION,
+        "format": job.format.suffix,
+        "columns": columns and [(name, _type_name(kind)) for name, kind in columns.items()],
+        "content_types": job.content_types,
+        **options,
+    }
+    return dict(json.loads(json.dumps(manifest, default=_described)))
+
+
+def _type_name(kind: object) -> str:
+    return kind.__name__ if isinstance(kind, type) else str(kind)
+
+
+def _described(setting: object) -> object:
+    """What JSON lacks. Options are spelled out, since a digest may change with any upgrade."""
+    if isinstance(setting, UrlNormalizer | Limits):
+        defaults = vars(type(setting)())
+        return {name: value for name, value in vars(setting).items() if value != defaults[name]}
+    return require("dask.base", "dask").tokenize(setting)
+
+
+def _differing(one: dict[str, Any], other: dict[str, Any]) -> list[str]:
+    pairs = [(one, other), (one.get("settings", {}), other["settings"])]
+    keys = {key for a, b in pairs for key in a | b if a.get(key) != b.get(key)}
+    return sorted(keys - {"settings"})
 
 
 def _part_name(file: InputFile) -> str:
@@ -97,18 +129,9 @@ class _Parts:
         self.folder = folder
         self._filesystem, self._path = filesystem_of(folder)
 
-    def claim(self, job: Job, settings: dict[str, Any]) -> None:
+    def claim(self, job: Job, options: dict[str, Any]) -> None:
         """Marks the folder as this job's, unless it holds anything else."""
-        columns = job.format.columns
-        manifest = {
-            "version": FORMAT_VERSION,
-            "format": job.format.suffix,
-            "columns": columns and [(name, str(kind)) for name, kind in columns.items()],
-            "content_types": job.content_types,
-            **settings,
-        }
-        tokenize = require("dask.base", "dask").tokenize
-        manifest = json.loads(json.dumps(manifest, default=tokenize))
+        manifest = _manifest(job, options)
         if self._filesystem.isfile(self._path):
             raise ValueError(f"{self.folder} is a file, but a cluster writes a folder of parts")
         self._filesystem.makedirs(f"{self._path}/{_NOTES}", exist_ok=True)
@@ -117,10 +140,13 @@ class _Parts:
             if any(not name.startswith((".", "_")) for name in self.names()):
                 raise ValueError(f"{self.folder} holds files of unknown origin; choose another")
             _write_json(f"{self.folder}/{_MANIFEST}", manifest)
-        elif earlier != manifest:
-            differing = sorted(
-                key for key in earlier | manifest if earlier.get(key) != manifest.get(key)
+        elif earlier.get("version") != FORMAT_VERSION:
+            raise ValueError(
+                f"{self.folder} is of version {earlier.get('version')!r}, and this release reads "
+                f"version {FORMAT_VERSION}"
             )
+        elif earlier != manifest:
+            differing = _differing(earlier, manifest)
             raise ValueError(
                 f"{self.folder} holds parts made with other options ({', '.join(differing)}: "
                 f"see {_MANIFEST} there); choose another folder, or remove this one"

@@ -4,15 +4,16 @@ import functools
 import io
 import itertools
 import re
-import zlib
 from collections.abc import Iterator
 from typing import Any
 
 from tagloom._extras import require
-from tagloom._folders import GZIP_MAGIC
+from tagloom._inflate import Inflater
 
 CHUNK_SIZE = 1 << 18
 
+# The archive library's readers lose all of a read that meets damage or an early end.
+_READ_SIZE = 1 << 12
 _CHUNK_HEADER = re.compile(rb"[0-9A-Fa-f]+[ \t]*(;[^\r\n]*)?\r\n")
 _READERS = {"br": "BrotliReader", "chunked": "ChunkedReader", "zstd": "ZstdReader"}
 
@@ -23,37 +24,22 @@ def decode(chunks: Iterator[bytes], coding: str) -> Iterator[bytes]:
     if not head:
         return
     chunks = itertools.chain([head], chunks)
-    if coding in ("gzip", "x-gzip"):
-        yield from inflate(chunks, "gzip")
-    elif coding == "deflate":
-        has_header = head[0] & 0x0F == 8 and int.from_bytes(head[:2]) % 31 == 0
-        yield from inflate(chunks, "zlib" if has_header else "raw")
+    if coding in ("gzip", "x-gzip", "deflate"):
+        yield from inflate(chunks, coding.removeprefix("x-"))
     # Many crawlers store the joined chunks, and keep the header.
     elif coding in _READERS and (coding != "chunked" or _CHUNK_HEADER.match(head)):
         reader = getattr(require("fastwarc.stream_io", "batch"), _READERS[coding])(_File(chunks))
-        yield from iter(functools.partial(reader.read, CHUNK_SIZE), b"")
+        yield from iter(functools.partial(reader.read, _READ_SIZE), b"")
     else:
         yield from chunks
 
 
-def inflate(chunks: Iterator[bytes], wrapping: str) -> Iterator[bytes]:
+def inflate(chunks: Iterator[bytes], coding: str) -> Iterator[bytes]:
     """Unlike the archive library's reader, this notices data that is cut short."""
-    bits = {"gzip": 16 + zlib.MAX_WBITS, "zlib": zlib.MAX_WBITS, "raw": -zlib.MAX_WBITS}[wrapping]
-    inflater = zlib.decompressobj(bits)
+    inflater = Inflater(coding)
     for data in chunks:
-        while data:
-            if inflater.eof:
-                if wrapping != "gzip" or not GZIP_MAGIC.startswith(data[:2]):
-                    return
-                inflater = zlib.decompressobj(bits)
-            try:
-                yield inflater.decompress(data, CHUNK_SIZE)
-            except zlib.error as error:
-                raise OSError(f"the {wrapping} data is damaged ({error})") from None
-            data = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
-    yield inflater.flush()
-    if not inflater.eof:
-        raise EOFError(f"the {wrapping} data is cut short")
+        yield from inflater.feed(data)
+    inflater.check_complete()
 
 
 class _File(io.RawIOBase):

@@ -8,11 +8,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
-from urllib.parse import quote
 
 from tagloom._atomic import written_atomically
 from tagloom._extras import require
-from tagloom._folders import PAGE_SUFFIXES, names_under, wanted
+from tagloom._folders import PAGE_SUFFIXES, names_under, url_under, wanted
 from tagloom.links._urls import parse_absolute
 
 SUFFIXES = (*PAGE_SUFFIXES, ".warc")
@@ -69,6 +68,8 @@ def find_files(
     on_error: Callable[[str, Exception], None],
 ) -> list[InputFile]:
     """The files that are named, and those of a known kind in the folders, each once."""
+    if base_url and not parse_absolute(base_url):
+        raise ValueError(f"base_url must be absolute, like https://example.com/: {base_url!r}")
     if isinstance(locations, str | os.PathLike):
         locations = [locations]
     found: dict[str, InputFile] = {}
@@ -142,9 +143,7 @@ def _file_url(path: str) -> str:
 
 
 def _under(base_url: str | None, name: str) -> str | None:
-    if not base_url:
-        return None
-    return f"{base_url.rstrip('/')}/{quote(os.fsencode(name.removesuffix('.gz')))}"
+    return url_under(base_url, name) if base_url else None
 
 
 def output_file(location: str) -> contextlib.AbstractContextManager[BinaryIO]:

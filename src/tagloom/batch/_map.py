@@ -11,7 +11,7 @@ from tagloom.batch._job import Job, Summary
 from tagloom.batch._local import available_cores, run_here
 from tagloom.batch._pages import Page
 from tagloom.links._options import HTML_TYPES
-from tagloom.links._values import media_type
+from tagloom.links._values import media_types
 
 
 def map_pages(
@@ -40,8 +40,7 @@ def map_pages(
     if workers is not None and workers < 1:
         raise ValueError(f"workers must be at least 1, not {workers}")
     location = os.fspath(output) if isinstance(output, str | os.PathLike) else ""
-    kinds = [content_types] if isinstance(content_types, str) else content_types
-    job = Job(function, Format.choose(format, location, columns), tuple(map(media_type, kinds)))
+    job = Job(function, Format.choose(format, location, columns), media_types(content_types))
     summary = Summary()
     files = find_files(inputs, base_url, summary._note)
     summary.bytes_total = sum(file.size for file in files)
@@ -59,9 +58,8 @@ def map_pages(
         if not location:
             raise ValueError("a cluster needs the name of a folder as its output")
         identity = {"function": function} if settings is None else dict(settings)
-        run_on_cluster(
-            job, files, location, scheduler, identity | {"base_url": base_url}, summary, on_progress
-        )
+        options = {"base_url": base_url, "settings": identity}
+        run_on_cluster(job, files, location, scheduler, options, summary, on_progress)
     # With every input missing, an earlier run's output is worth more than an empty one.
     elif files or not summary.problems:
         with contextlib.ExitStack() as stack:

@@ -7,14 +7,15 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from tagloom._folders import GZIP_MAGIC
+from tagloom._inflate import GZIP_BITS
 from tagloom.batch._codings import CHUNK_SIZE, inflate
 from tagloom.batch._files import InputFile, Location, find_files
 from tagloom.links._options import HTML_TYPES
-from tagloom.links._values import is_among
+from tagloom.links._values import is_among, media_types
 
 OnError = Callable[[str, Exception], None]
 
@@ -25,7 +26,7 @@ class Page:
 
     url: str
     # The body in chunks, freed of its content encoding: a source for any entry point.
-    source: Iterator[bytes]
+    source: Iterable[bytes]
     # The Content-Type header, if there was one.
     content_type: str | None
     # For messages: the file, and in an archive the record.
@@ -34,6 +35,25 @@ class Page:
     def read(self) -> bytes:
         """The whole body."""
         return b"".join(self.source)
+
+
+class _Body:
+    """Chunks that refuse a second or late reading, which would find an empty page."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks: Iterator[bytes] | None = chunks
+
+    def __iter__(self) -> Iterator[bytes]:
+        chunks, self._chunks = self._chunks, None
+        if chunks is None:
+            raise RuntimeError(
+                "a page can be read once, and only before the next is asked for; "
+                "to use it again, keep the bytes from page.read()"
+            )
+        return chunks
+
+    def expire(self) -> None:
+        self._chunks = None
 
 
 def read_pages(
@@ -47,15 +67,28 @@ def read_pages(
     def fail(name: str, error: Exception) -> None:
         raise OSError(f"{name}: {error}") from error
 
-    kinds = tuple(content_types)
+    def naming_damage(page: Page) -> Iterator[bytes]:
+        try:
+            yield from page.source
+        except (OSError, EOFError) as error:
+            fail(page.name, error)
+
+    kinds = media_types(content_types)
     for file in find_files(inputs, base_url, fail):
         with file.open() as stream:
             for page in pages_in(file, stream, fail):
                 if is_among(page.content_type, kinds):
-                    yield page
+                    yield replace(page, source=_Body(naming_damage(page)))
 
 
 def pages_in(file: InputFile, stream: BinaryIO, on_error: OnError) -> Iterator[Page]:
+    for page in _documents_in(file, stream, on_error):
+        body = _Body(iter(page.source))
+        yield replace(page, source=body)
+        body.expire()
+
+
+def _documents_in(file: InputFile, stream: BinaryIO, on_error: OnError) -> Iterator[Page]:
     head = stream.read(4096)
     if not _is_archive(file, head):
         chunks: Iterator[bytes] = itertools.chain(
@@ -79,5 +112,5 @@ def pages_in(file: InputFile, stream: BinaryIO, on_error: OnError) -> Iterator[P
 def _is_archive(file: InputFile, head: bytes) -> bool:
     if head.startswith(GZIP_MAGIC):
         with contextlib.suppress(zlib.error):
-            head = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(head, 16)
+            head = zlib.decompressobj(GZIP_BITS).decompress(head, 16)
     return head.startswith(b"WARC/") or file.name.lower().endswith((".warc", ".warc.gz"))

@@ -17,7 +17,9 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
+from tagloom._folders import url_under
 from tagloom.cli._console import INPUT_ERRORS, UsageError, describe
 from tagloom.cli._diff import unified_diff
 from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
@@ -45,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("SELECTOR", "NAME=VALUE"),
         help="set an attribute on the elements that match",
     )
-    parser.add_argument("--url", help="the URL that the page has, for rules that depend on it")
+    parser.add_argument("--url", help="the URL of the page or folder, for rules that depend on it")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--diff", action="store_true", help="print the changes as a unified diff")
     output.add_argument(
@@ -60,6 +62,7 @@ def run(args: argparse.Namespace) -> int:
     if args.in_place and any(source.path is None for source in inputs):
         raise UsageError("standard input cannot be changed in place")
 
+    folders = [Path(path) for path in args.paths if os.path.isdir(path)]
     edited: set[str] = set()
 
     def edit(source: Input) -> None:
@@ -68,19 +71,27 @@ def run(args: argparse.Namespace) -> int:
             if (file_name := os.path.realpath(source.name)) in edited:
                 return
             edited.add(file_name)
+        url = args.url and _url_of(source, args.url, folders)
         with _filter_faults_as_errors():
             if not (args.diff or args.in_place):
                 with source.open() as file:
-                    sys.stdout.buffer.writelines(chain.stream(file, url=args.url))
+                    sys.stdout.buffer.writelines(chain.stream(file, url=url))
                 return
             old = source.read()
-            new = chain.rewrite(old, url=args.url)
+            new = chain.rewrite(old, url=url)
         if args.diff:
             sys.stdout.buffer.write(unified_diff(source.name, old, new))
         elif new != old:
             source.replace(new)
 
     return inputs.process(edit)
+
+
+def _url_of(source: Input, url: str, folders: list[Path]) -> str:
+    for folder in folders:
+        if source.path and source.path.is_relative_to(folder):
+            return url_under(url, source.path.relative_to(folder).as_posix())
+    return url
 
 
 def _own_edits(args: argparse.Namespace) -> list[Rewriter]:

@@ -52,12 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "or - for standard input (the default)",
     )
     add = parser.add_argument
-    add(
-        "--base-url",
-        "--base",
-        metavar="URL",
-        help="the URL of a page or folder; a WARC record has its own",
-    )
+    add("--base-url", metavar="URL", help="the URL of a page or folder; a WARC record has its own")
     add("-o", "--output", metavar="NAME", help="a .txt, .jsonl, .csv or .parquet file")
     add("--format", choices=SUFFIXES, help="the format, where the output's name does not say")
     add("-j", "--jobs", type=int, metavar="N", help="worker processes (default: one for each core)")

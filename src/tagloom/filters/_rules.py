@@ -9,13 +9,11 @@ import inspect
 import os
 import re
 import sys
-import tomllib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import webencodings
-
+from tagloom._toml import read_versioned
 from tagloom.filters import stock
 from tagloom.filters._chain import Chain, Filter, regex_for
 from tagloom.rewrite import Rewriter
@@ -63,34 +61,13 @@ class RuleError(ValueError):
 def load_rules(path: str | os.PathLike[str]) -> Chain:
     """The chain that a rule file describes. The file may name Python code, which is run."""
     path = Path(path)
-    data = path.read_bytes()
     try:
-        return _chain_of(_parse(data), path.parent)
+        return _chain_of(read_versioned(path, VERSION), path.parent)
     except ValueError as error:
         raise RuleError(str(path), str(error)) from error.__cause__
 
 
-def _parse(data: bytes) -> dict[str, Any]:
-    try:
-        text = webencodings.decode(data, webencodings.UTF8, "strict")[0]
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"line {line} is not UTF-8; save the file as UTF-8") from None
-    if "\0" in text:
-        raise ValueError("this is not UTF-8, or UTF-16 with a byte-order mark")
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        hint = "; put a pattern or a Windows path in 'single quotes'" * ("'\\'" in str(error))
-        raise ValueError(f"this is not TOML: {error}{hint}") from None
-
-
 def _chain_of(rules: dict[str, Any], folder: Path) -> Chain:
-    version = rules.get("version")
-    if version is None:
-        raise ValueError(f"version: this key is missing; start the file with 'version = {VERSION}'")
-    if type(version) is not int or version != VERSION:
-        raise ValueError(f"version: this release reads version {VERSION}, not {version!r}")
     _check_keys(rules, _TOP_KEYS)
     tables = rules.get("filter", [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
@@ -144,6 +121,8 @@ def _stock(name: str) -> Any:
 
 def _add_handlers(function: Any, rewriter: Rewriter, keywords: dict[str, Any]) -> None:
     _check_keywords("handlers", function, keywords)
+    if inspect.iscoroutinefunction(function):
+        raise ValueError("handlers: this must be a plain function; an async one never runs")
     if inspect.isgeneratorfunction(function):
         raise ValueError("handlers: this is a token filter; name it with the key python")
     try:
@@ -161,6 +140,13 @@ def _token_filter(found: Any, keywords: dict[str, Any]) -> Filter:
         _check_keys(keywords, ())
         return found
     _check_keywords("python", found, keywords)
+    try:
+        Chain(found)
+    except TypeError:
+        raise ValueError(
+            "python: this must be a plain function of tokens; name one that adds handlers to a "
+            "Rewriter with the key handlers"
+        ) from None
     return functools.partial(found, **keywords) if keywords else found
 
 

@@ -81,10 +81,10 @@ def drop_urls(rewriter: Rewriter, pattern: str) -> None:
 
 
 def drop_banners(
-    rewriter: Rewriter, sizes: Sequence[str] = _BANNER_SIZES, keep: str = "button|map"
+    rewriter: Rewriter, *, sizes: Sequence[str] = _BANNER_SIZES, keep: str = "button|map"
 ) -> None:
-    """Drops images and frames of these sizes, or of a banner's shape: over 300 pixels wide, at
-    least 50 high, and seven times as wide as high. Image maps and sources that fit `keep` stay."""
+    """Drops images and frames of these sizes, or of a banner's shape: at least 50 pixels high,
+    and seven times as wide. Image maps and sources that fit `keep` stay."""
     spares = regex_for("keep", keep).search
     unwanted = set()
     for size in sizes:
@@ -111,7 +111,7 @@ def rewrite_urls(rewriter: Rewriter, pattern: str, replacement: str) -> None:
     on_each_url(rewriter, lambda url, node: regex.sub(replacement, url))
 
 
-def absolute_urls(rewriter: Rewriter, base: str | None = None) -> None:
+def absolute_urls(rewriter: Rewriter, *, base: str | None = None) -> None:
     """Resolves relative URLs against `base`, or else the page's URL, and its <base> element.
 
     A bare fragment, which leads within the page, stays. So does a URL with template code.
@@ -137,7 +137,7 @@ def set_attribute(rewriter: Rewriter, selector: str, name: str, value: str = "")
     rewriter.on(selector, set_on, templates=True)
 
 
-def lazy_images(rewriter: Rewriter, skip: int = 0) -> None:
+def lazy_images(rewriter: Rewriter, *, skip: int = 0) -> None:
     """Has images load only when they come into view, except the first `skip` of a page."""
 
     @rewriter.on("img")
@@ -147,7 +147,7 @@ def lazy_images(rewriter: Rewriter, skip: int = 0) -> None:
             image.attrs.setdefault("loading", "lazy")
 
 
-def strip_comments(rewriter: Rewriter, keep: str | None = None) -> None:
+def strip_comments(rewriter: Rewriter, *, keep: str | None = None) -> None:
     """Drops comments, except those in which the regular expression `keep` is found."""
     kept = None if keep is None else regex_for("keep", keep)
 
@@ -178,6 +178,7 @@ def strip_fonts(rewriter: Rewriter) -> None:
 
 def set_colours(
     rewriter: Rewriter,
+    *,
     text: str | None = None,
     background: str | None = None,
     link: str | None = None,
@@ -187,7 +188,7 @@ def set_colours(
     _add_style(rewriter, {"*": page, "a[href],a[href] *": declarations(link=("color", link))})
 
 
-def set_font(rewriter: Rewriter, family: str | None = None, size: str | None = None) -> None:
+def set_font(rewriter: Rewriter, *, family: str | None = None, size: str | None = None) -> None:
     """Overrides a page's typeface, and the size of its body text, with these CSS values."""
     rules = {
         "*": declarations(family=("font-family", family)),
@@ -196,7 +197,7 @@ def set_font(rewriter: Rewriter, family: str | None = None, size: str | None = N
     _add_style(rewriter, rules)
 
 
-def link_terms(rewriter: Rewriter, terms: Mapping[str, str], once: bool = False) -> None:
+def link_terms(rewriter: Rewriter, terms: Mapping[str, str], *, once: bool = False) -> None:
     """Links each term, as whole words in any letter case, to its URL; with `once`, only where it
     first occurs in a page. Links, code and form controls are left alone."""
     if not terms or not all(term.split() for term in terms):

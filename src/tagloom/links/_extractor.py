@@ -5,14 +5,12 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Self
 
-import webencodings
-
 from tagloom._core.dom import Document, Element
 from tagloom.links._link import Link
 from tagloom.links._options import make_options, read_toml
 from tagloom.links._policy import PageLinks, Policy
 from tagloom.links._stream import Streamer
-from tagloom.links._values import charset_label, is_among
+from tagloom.links._values import is_among, known_charset
 
 if TYPE_CHECKING:
     from tagloom._sources import Source
@@ -63,7 +61,8 @@ class LinkExtractor:
 
             encoding = source.document.encoding
             return links_in_tree(source, self._policy, self._streamer_for_trees, page, encoding)
-        finder = self._streamer.open(source, self._options.encoding or _charset(content_type))
+        charset = known_charset(content_type) if content_type else None
+        finder = self._streamer.open(source, self._options.encoding or charset)
         return self._streamer.links(finder, page)
 
     __call__ = extract
@@ -87,12 +86,6 @@ class LinkExtractor:
 
 def _no_links() -> Iterator[Link]:
     yield from ()
-
-
-def _charset(content_type: str | None) -> str | None:
-    """As in a browser, a header's unknown charset is passed over."""
-    label = charset_label(content_type) if content_type else ""
-    return label if label and label.isascii() and webencodings.lookup(label) else None
 
 
 _recent_extractor = functools.lru_cache(16, typed=True)(LinkExtractor)

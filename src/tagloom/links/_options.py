@@ -178,18 +178,10 @@ def _normalizer(value: Any) -> UrlNormalizer | None:
 
 def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
     """The options in a file. Whatever is wrong with it raises ValueError, naming the file."""
-    import tomllib
+    from tagloom._toml import read_versioned
 
-    import webencodings
-
-    with open(path, "rb") as file:
-        data = file.read()
     try:
-        options = tomllib.loads(webencodings.decode(data, "utf-8", "strict")[0])
-        version = options.pop("version", None)
-        if type(version) is not int or version != FORMAT_VERSION:
-            found = "has no version" if version is None else f"is of version {version!r}"
-            raise ValueError(f"the file {found}; this tagloom reads `version = {FORMAT_VERSION}`")
+        options = read_versioned(path, FORMAT_VERSION)
         if "limits" in options:
             options["limits"] = Limits(**options["limits"])
         if "grammar" in options:

@@ -4,6 +4,8 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+import webencodings
+
 _SPACE = r"\t\n\f\r "
 
 # https://html.spec.whatwg.org/#shared-declarative-refresh-steps
@@ -77,9 +79,16 @@ def media_type(content_type: str) -> str:
     return _type_and_charset(content_type)[0]
 
 
-def charset_label(content_type: str) -> str:
-    """The charset parameter, or an empty string."""
-    return _type_and_charset(content_type)[1]
+def media_types(content_types: str | Iterable[str]) -> tuple[str, ...]:
+    """Those of an option. A lone string is a list of one."""
+    names = [content_types] if isinstance(content_types, str) else content_types
+    return tuple(map(media_type, names))
+
+
+def known_charset(content_type: str) -> str | None:
+    """The header's charset. As in a browser, an unknown one leaves the decision to the page."""
+    label = _type_and_charset(content_type)[1]
+    return label if label.isascii() and webencodings.lookup(label) else None
 
 
 def is_among(content_type: str | None, kinds: Sequence[str]) -> bool:

@@ -4,21 +4,18 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from tagloom._inflate import GZIP_BITS, Inflater
+
 try:
     import brotli
 except ImportError:
     brotli = None
 
 PIECE = 1 << 16
-_CUT_OFF = "the compressed body is cut off"
 
 
 class BodyError(Exception):
-    """A body is cut off or too long."""
-
-
-# What a body can cause, as opposed to a filter.
-BODY_ERRORS = (BodyError, zlib.error, *([brotli.error] if brotli else []))
+    """A body is damaged, cut off or too long."""
 
 
 class Coding:
@@ -43,31 +40,21 @@ class Coding:
 
 
 class _Zlib(Coding):
-    def __init__(self, window_bits: int) -> None:
-        self._window_bits = window_bits
-        self._decoder = zlib.decompressobj(window_bits)
-        self._encoder = zlib.compressobj(wbits=window_bits)
+    def __init__(self, name: str) -> None:
+        self._decoder = Inflater(name)
+        self._encoder = zlib.compressobj(wbits=GZIP_BITS if name == "gzip" else zlib.MAX_WBITS)
 
     def decode(self, data: bytes) -> Iterator[bytes]:
-        for piece in super().decode(data):
-            yield from self._inflate(piece)
-
-    def _inflate(self, data: bytes) -> Iterator[bytes]:
-        while True:
-            if self._decoder.eof:
-                # Padding may follow, or a further member of a gzip file.
-                if not (data := data.lstrip(b"\0\r\n")):
-                    return
-                self._decoder = zlib.decompressobj(self._window_bits)
-            content = self._decoder.decompress(data, PIECE)
-            data = self._decoder.unused_data if self._decoder.eof else self._decoder.unconsumed_tail
-            yield content
-            if not data and len(content) < PIECE:
-                return
+        try:
+            yield from self._decoder.feed(data)
+        except OSError as error:
+            raise BodyError(error) from None
 
     def check_complete(self) -> None:
-        if not self._decoder.eof:
-            raise BodyError(_CUT_OFF)
+        try:
+            self._decoder.check_complete()
+        except EOFError as error:
+            raise BodyError(error) from None
 
     def encode(self, content: bytes) -> bytes:
         return self._encoder.compress(content)
@@ -79,30 +66,18 @@ class _Zlib(Coding):
         return self._encoder.flush()
 
 
-class _Deflate(_Zlib):
-    """The zlib format or, as some servers send it and all browsers accept it, its bare contents."""
-
-    def __init__(self) -> None:
-        super().__init__(zlib.MAX_WBITS)
-        self._start: bytes | None = b""
-
-    def decode(self, data: bytes) -> Iterator[bytes]:
-        if self._start is not None:
-            data = self._start = self._start + data
-            if len(data) < 2:
-                return iter(())
-            self._start = None
-            if data[0] & 0x0F != zlib.DEFLATED or int.from_bytes(data[:2]) % 31:  # RFC 1950, 2.2
-                self._decoder = zlib.decompressobj(-zlib.MAX_WBITS)
-        return super().decode(data)
-
-
 class _Brotli(Coding):
     def __init__(self) -> None:
         self._decoder: Any = brotli.Decompressor()
         self._encoder: Any = brotli.Compressor(quality=4, lgwin=20)
 
     def decode(self, data: bytes) -> Iterator[bytes]:
+        try:
+            yield from self._expand(data)
+        except brotli.error as error:
+            raise BodyError(f"the br data is damaged ({error})") from None
+
+    def _expand(self, data: bytes) -> Iterator[bytes]:
         for piece in super().decode(data):
             # It may want more input while it still has output, so only an empty result ends this.
             while content := self._decoder.process(piece, output_buffer_limit=PIECE):
@@ -113,7 +88,7 @@ class _Brotli(Coding):
 
     def check_complete(self) -> None:
         if not self._decoder.is_finished():
-            raise BodyError(_CUT_OFF)
+            raise BodyError("the br data is cut short")
 
     def encode(self, content: bytes) -> bytes:
         return bytes(self._encoder.process(content))
@@ -125,15 +100,11 @@ class _Brotli(Coding):
         return bytes(self._encoder.finish())
 
 
-def _gzip() -> Coding:
-    return _Zlib(16 + zlib.MAX_WBITS)
-
-
 CODINGS: dict[str, Callable[[], Coding]] = {
     "identity": Coding,
-    "gzip": _gzip,
-    "x-gzip": _gzip,
-    "deflate": _Deflate,
+    "gzip": lambda: _Zlib("gzip"),
+    "x-gzip": lambda: _Zlib("gzip"),
+    "deflate": lambda: _Zlib("deflate"),
 }
 # Before release 1.2, which added this method, Brotli cannot bound its output.
 if brotli is not None and hasattr(brotli.Decompressor, "can_accept_more_data"):

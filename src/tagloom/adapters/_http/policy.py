@@ -5,12 +5,10 @@ import re
 from collections.abc import Iterable
 from typing import TypeAlias
 
-import webencodings
-
 from tagloom.adapters._http.codings import CODINGS
 from tagloom.adapters._http.response import FilteredResponse, Headers, logger
 from tagloom.filters import Chain, Filter, load_rules
-from tagloom.links._values import charset_label, media_type
+from tagloom.links._values import known_charset, media_type, media_types
 
 Filters: TypeAlias = Filter | str | os.PathLike[str]
 
@@ -28,8 +26,7 @@ class Policy:
     def __init__(self, filters: Filters, content_types: Iterable[str]) -> None:
         is_path = isinstance(filters, str | os.PathLike)
         self._chain = load_rules(filters) if is_path else Chain(filters)  # type: ignore[arg-type]
-        types = [content_types] if isinstance(content_types, str) else content_types
-        self._content_types = set(map(media_type, types))
+        self._content_types = media_types(content_types)
 
     def covers(self, method: str, url: str) -> bool:
         """Whether the response to a request may be filtered."""
@@ -78,13 +75,12 @@ class Policy:
             logger.warning("passing %s unfiltered: cannot decode %r", url, coding)
             return None
 
-        # As in a browser, a label that is unknown leaves the decision to the page.
-        charset = webencodings.lookup(charset_label(content_type))
+        charset = known_charset(content_type)
         return FilteredResponse(
             url,
             headers,
             session=(
-                self._chain.open(url=url, encoding=charset.name)
+                self._chain.open(url=url, encoding=charset)
                 if charset
                 else self._chain.open(url=url)
             ),

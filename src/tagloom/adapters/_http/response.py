@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from tagloom._limits import LimitError
-from tagloom.adapters._http.codings import BODY_ERRORS, BodyError, Coding
+from tagloom.adapters._http.codings import BodyError, Coding
 from tagloom.filters import ChainSession
 
 Headers: TypeAlias = list[tuple[str, str]]
@@ -89,7 +89,7 @@ class FilteredResponse:
                 else:
                     yield piece
         except Exception as error:
-            is_filters_fault = not isinstance(error, (*BODY_ERRORS, LimitError))
+            is_filters_fault = not isinstance(error, BodyError | LimitError)
             logger.error("cannot filter %s: %s", self._url, error, exc_info=is_filters_fault)
             raise FilteringError(f"cannot filter {self._url}") from None
         if not is_last:
