@@ -63,6 +63,7 @@ CASES = [
             "<A HREF = ' http://a/?b&amp;c '>http://a</A>",
             "<A HREF = ' https://a/?b&amp;c '>http://a</A>",
         ),
+        ("<a href='http://a/?b&c&#038;&eacute;'>", "<a href='https://a/?b&c&#038;&eacute;'>"),
         ("<img srcset='http://a 1x,http://b,, c'>", "<img srcset='https://a 1x,https://b,, c'>"),
         (
             "<meta http-equiv=Refresh content='0; URL=http://a'>",
