@@ -24,9 +24,9 @@ typedef struct tl_scanner {
     /* "</", "<!", or a "<" that ends the range. */
     const uint8_t *(*find_raw_text_markup)(const uint8_t *p, const uint8_t *end);
     tl_tally (*tally)(const uint8_t *p, const uint8_t *end);
-    /* The tokenizer's shortcut: see scan/common_token.inc. It may read any of the TL_WIDEST_BLOCK
-     * bytes before `end`, even those before `p`. */
-    bool (*read_common_token)(const uint8_t *p, const uint8_t *end, tl_token *token);
+    /* The tokenizer's shortcut: see scan/common_token.inc. It returns the end of the token, or
+     * NULL. It may read any of the TL_WIDEST_BLOCK bytes before `end`, even those before `p`. */
+    const uint8_t *(*read_common_token)(const uint8_t *p, const uint8_t *end, tl_token *token);
 } tl_scanner;
 
 /* Chosen once, when the library loads. */

@@ -130,12 +130,13 @@ static inline tl_bytes tl_tokenizer_bytes(const tl_tokenizer *tokenizer, uint64_
 /* Reads a token, after reporting its errors. False means that it needs input, that it has given
  * TL_TOKEN_END, or that the context has failed. */
 static inline bool tl_tokenizer_next(tl_tokenizer *tokenizer, tl_token *token) {
+    const uint8_t *next;
     if (TL_LIKELY(tokenizer->takes_shortcut && tokenizer->context->status == TL_OK &&
-                  tl_scan.read_common_token(tokenizer->start, tokenizer->end, token) &&
+                  (next = tl_scan.read_common_token(tokenizer->start, tokenizer->end, token)) &&
                   (token->raw.length <= tokenizer->longest_common_token ||
                    tl_is_surely_within_limits(tokenizer->context, token)))) {
         token->offset = tokenizer->token_offset = tl_tokenizer_offset(tokenizer);
-        tokenizer->start += token->raw.length;
+        tokenizer->start = next;
         return true;
     }
     return tl_tokenizer_run_states(tokenizer, token);
