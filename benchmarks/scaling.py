@@ -19,7 +19,7 @@ _MEMORY_CAP = 1 << 30
 _LIBC = ctypes.CDLL(None)
 
 _TOOLS = {
-    name: lambda page, tool=tool: tool(page, {"grammar": "html"}).decode()
+    name: lambda page, tool=tool: tool(page, {"grammar": tagloom.Grammar.load("html")}).decode()
     for name, tool in {"fix": fix, "fmt": format_page}.items()
 }
 

@@ -6,7 +6,7 @@
 enum { MOST_ASKED = 200 };
 
 static void compare_with_each(job *j, const tl_dom *dom, const tl_program *program,
-                              const tl_selection *selection) {
+                              const tl_selection *selection, tl_knowledge *known) {
     size_t found = 0;
     tl_node_id id = TL_DOCUMENT, closest;
     for (int asked = 0; asked < MOST_ASKED; asked++) {
@@ -16,7 +16,7 @@ static void compare_with_each(job *j, const tl_dom *dom, const tl_program *progr
         }
         if (dom->nodes[id].kind != TL_NODE_ELEMENT)
             continue;
-        if (!require(j, tl_select_closest(dom, program, id, asked % 2, &closest)))
+        if (!require(j, tl_select_closest(dom, program, id, asked % 2, known, &closest)))
             return;
         bool is_selected = found < selection->count && selection->nodes[found] == id;
         CHECK(is_selected == (closest == id));
@@ -29,7 +29,9 @@ static void search_tree(job *j, const tl_program *program) {
     tl_dom dom;
     tl_selection all = {0}, first = {0};
     if (parse_tree(j, &dom) && require(j, tl_select(&dom, program, TL_DOCUMENT, SIZE_MAX, &all))) {
-        compare_with_each(j, &dom, program, &all);
+        tl_knowledge known = {0};
+        compare_with_each(j, &dom, program, &all, &known);
+        tl_knowledge_clear(&known);
         tl_node_id scope = all.count ? all.nodes[all.count / 2] : TL_DOCUMENT;
         if (require(j, tl_select(&dom, program, scope, 1, &first)))
             note(first.count ? first.nodes[0] : 0);

@@ -201,3 +201,15 @@ def test_generated_selectors_find_what_chromium_finds(tab):
             assert ours == theirs, (text, markup)
             found += bool(ours[0])
     assert found > 1500
+
+
+def test_matches_forgets_what_an_edit_or_another_scope_changes():
+    doc = tagloom.parse("<ul><li><li><li></ul>")
+    first, *rest = items = doc.select("li")
+    assert [item.matches(":nth-child(odd)") for item in items] == [True, False, True]
+    assert [item.matches(":nth-child(1 of :scope)") for item in items] == [True] * 3
+    assert not first.matches(".a li")
+    first.parent.attrs["class"] = "a"
+    assert first.matches(".a li")
+    first.remove()
+    assert [item.matches(":nth-child(odd)") for item in rest] == [True, False]

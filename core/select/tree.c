@@ -2,7 +2,6 @@
  * it visits a node a bounded number of times, however many elements ask. */
 #include "select/tree.h"
 
-#include "select/memo.h"
 #include "select/subject.h"
 
 typedef struct matcher {
@@ -12,8 +11,9 @@ typedef struct matcher {
     tl_node_id scope;
     tl_subject subject;
     tl_node_id subject_id;
-    tl_memo *memos;        /* one for each test, once any is needed */
+    tl_knowledge *known;
     uint32_t *type_counts; /* for each atom; all zeros between uses */
+    bool used_scope;       /* so what it knows holds for no other */
     bool failed;
 } matcher;
 
@@ -25,13 +25,17 @@ typedef enum direction { UP, BACK, FORWARD } direction;
 static bool matches(matcher *m, uint32_t entry, tl_node_id element);
 
 static uint32_t recall_word(const matcher *m, const tl_test *test, uint32_t index) {
-    return m->memos ? tl_memo_read(&m->memos[test - m->program->tests], index) : 0;
+    const tl_memo *memos = m->known->memos;
+    return memos ? tl_memo_read(&memos[test - m->program->tests], index) : 0;
 }
 
 static void remember_word(matcher *m, const tl_test *test, uint32_t index, uint32_t bits) {
-    if (!m->memos)
-        m->memos = tl_allocate_zeroed(m->program->test_count * sizeof *m->memos);
-    if (!m->memos || !tl_memo_add(&m->memos[test - m->program->tests], index, bits))
+    tl_knowledge *known = m->known;
+    if (!known->memos) {
+        known->count = m->program->test_count;
+        known->memos = tl_allocate_zeroed(known->count * sizeof *known->memos);
+    }
+    if (!known->memos || !tl_memo_add(&known->memos[test - m->program->tests], index, bits))
         m->failed = true;
 }
 
@@ -205,6 +209,7 @@ static bool passes(matcher *m, const tl_test *test, tl_node_id id) {
     case TL_TEST_ROOT:
         return m->nodes[id].parent == TL_DOCUMENT;
     case TL_TEST_SCOPE:
+        m->used_scope = true;
         return m->scope == TL_DOCUMENT ? m->nodes[id].parent == TL_DOCUMENT : id == m->scope;
     case TL_TEST_PARENT:
         return parent_matches(m, test, id);
@@ -241,19 +246,27 @@ static bool matches(matcher *m, uint32_t entry, tl_node_id element) {
     return entry == TL_ACCEPT;
 }
 
-static matcher begin(const tl_dom *dom, const tl_program *program, tl_node_id scope) {
+static matcher begin(const tl_dom *dom, const tl_program *program, tl_node_id scope,
+                     tl_knowledge *known) {
     return (matcher){.dom = dom,
                      .nodes = dom->nodes,
                      .program = program,
                      .scope = scope,
+                     .known = known,
                      .subject = {.context = dom->context, .quirks = dom->quirks}};
+}
+
+void tl_knowledge_clear(tl_knowledge *known) {
+    for (size_t i = 0; known->memos && i < known->count; i++)
+        tl_memo_free(&known->memos[i]);
+    tl_free(known->memos);
+    *known = (tl_knowledge){0};
 }
 
 static bool finish(matcher *m) {
     bool failed = m->failed || m->subject.scratch.failed;
-    for (size_t i = 0; m->memos && i < m->program->test_count; i++)
-        tl_memo_free(&m->memos[i]);
-    tl_free(m->memos);
+    if (failed || m->used_scope)
+        tl_knowledge_clear(m->known);
     tl_free(m->type_counts);
     tl_subject_free(&m->subject);
     return !failed;
@@ -268,7 +281,8 @@ static tl_name required_name(const tl_dom *dom, const tl_test *first) {
 
 bool tl_select(const tl_dom *dom, const tl_program *program, tl_node_id scope, size_t most,
                tl_selection *selection) {
-    matcher m = begin(dom, program, scope);
+    tl_knowledge known = {0};
+    matcher m = begin(dom, program, scope, &known);
     uint32_t entry = program->entries[0];
     tl_name required = required_name(dom, &program->tests[entry]);
     for (tl_node_id id = scope; (id = tl_dom_following_outside_templates(dom, id, scope));) {
@@ -283,12 +297,13 @@ bool tl_select(const tl_dom *dom, const tl_program *program, tl_node_id scope, s
         if (selection->count == most)
             break;
     }
+    tl_knowledge_clear(&known);
     return finish(&m);
 }
 
 bool tl_select_closest(const tl_dom *dom, const tl_program *program, tl_node_id element,
-                       bool climbs, tl_node_id *found) {
-    matcher m = begin(dom, program, element);
+                       bool climbs, tl_knowledge *known, tl_node_id *found) {
+    matcher m = begin(dom, program, element, known);
     while (element && !matches(&m, program->entries[0], element))
         element = climbs ? neighbour(&m, element, UP) : 0;
     *found = element;

@@ -31,6 +31,9 @@ cdef class Tree:
 
     cdef dict attributes  # by id, of the last few elements whose attributes were read in full
 
+    # What `matches` and `closest` have found out since the last edit, by program; or None.
+    cdef dict knowledge
+
     cdef unsigned long holder
     cdef size_t holds
 
@@ -52,6 +55,7 @@ cdef class Tree:
             raise RuntimeError("a document cannot be edited from within one of its own methods")
         self.hold()
         self.is_edited = True
+        self.knowledge = None
         return 0
 
     cdef inline void let_go(self) noexcept:
