@@ -37,6 +37,12 @@ static inline const uint8_t *tl_skip_space(const uint8_t *p, const uint8_t *end)
     return p;
 }
 
+/* The first such byte in [p, end), or `end`. */
+static inline const uint8_t *tl_find(const uint8_t *p, const uint8_t *end, uint8_t byte) {
+    const uint8_t *found = p < end ? (const uint8_t *)memchr(p, byte, (size_t)(end - p)) : NULL;
+    return found ? found : end;
+}
+
 static inline bool tl_is_alpha(int c) {
     return (unsigned)((c | 0x20) - 'a') < 26;
 }
@@ -61,7 +67,7 @@ static inline bool tl_starts_with_ignoring_case(tl_bytes text, tl_bytes prefix) 
     if (text.length < prefix.length)
         return false;
     for (size_t i = 0; i < prefix.length; i++)
-        if (tl_lower(text.data[i]) != tl_lower(prefix.data[i]))
+        if (text.data[i] != prefix.data[i] && tl_lower(text.data[i]) != tl_lower(prefix.data[i]))
             return false;
     return true;
 }

@@ -62,7 +62,11 @@ void tl_position_advance(tl_position *position, tl_encoding_family family, tl_by
     position->offset += bytes.length;
     position->characters += characters;
     position->line += tally.line_ends - (position->after_cr && bytes.data[0] == '\n');
-    position->column = tally.line_ends ? 1 + count_characters(family, tally.last_line, end)
-                                       : position->column + characters;
+    if (!tally.line_ends)
+        position->column += characters;
+    else if (characters == bytes.length)
+        position->column = 1 + (uint64_t)(end - tally.last_line);
+    else
+        position->column = 1 + count_characters(family, tally.last_line, end);
     position->after_cr = end[-1] == '\r';
 }

@@ -159,8 +159,8 @@ static inline void describe_leaf(tl_node *node, const tl_token *token, tl_node_k
 static inline void add_leaf(tl_dom *dom, tl_place place, const tl_token *token, tl_node_kind kind) {
     tl_node_id id = add(dom);
     if (id) {
-        describe_leaf(&dom->nodes[id], token, kind);
         insert(dom, place, id);
+        describe_leaf(&dom->nodes[id], token, kind);
     }
 }
 
@@ -188,32 +188,46 @@ static void join(tl_dom *dom, tl_node_id text, tl_node piece) {
 }
 
 /* A grammar passes on even "</>", which has no characters. */
-static inline bool is_empty_text(const tl_dom *dom, const tl_token *token) {
+static inline bool may_be_empty_text(const tl_dom *dom, const tl_token *token) {
     tl_bytes content = tl_token_content(token);
     return dom->traits && token->kind == TL_TOKEN_TEXT && content.length &&
-           TL_UNLIKELY(content.data[0] == '<' || content.data[0] == 0) &&
+           (content.data[0] == '<' || content.data[0] == 0);
+}
+
+static bool is_empty_text(const tl_dom *dom, const tl_token *token) {
+    tl_bytes content = tl_token_content(token);
+    return may_be_empty_text(dom, token) &&
            tl_leading_nothing(content, token->decoding) == content.length;
 }
 
-static void insert_leaf(tl_sink *sink, tl_place place, const tl_token *token) {
+TL_NOINLINE static void insert_any_leaf(tl_dom *dom, tl_place place, const tl_token *token) {
     static const uint8_t kinds[TL_TOKEN_END + 1] = {
         [TL_TOKEN_TEXT] = TL_NODE_TEXT,       [TL_TOKEN_COMMENT] = TL_NODE_COMMENT,
         [TL_TOKEN_DOCTYPE] = TL_NODE_DOCTYPE, [TL_TOKEN_INSTRUCTION] = TL_NODE_INSTRUCTION,
         [TL_TOKEN_OPAQUE] = TL_NODE_OPAQUE,
     };
-    tl_dom *dom = dom_of(sink);
-    if (token->kind == TL_TOKEN_TEXT) {
-        tl_node_id previous = is_before_table(dom, place)
-                                  ? tl_dom_previous_sibling(dom, (tl_node_id)place.before)
-                                  : tl_dom_last_child(dom, (tl_node_id)place.parent);
-        if (TL_UNLIKELY(dom->nodes[previous].kind == TL_NODE_TEXT)) {
-            tl_node piece = {0};
-            describe_leaf(&piece, token, TL_NODE_TEXT);
-            join(dom, previous, piece);
-            return;
-        }
+    tl_node_id previous = is_before_table(dom, place)
+                              ? tl_dom_previous_sibling(dom, (tl_node_id)place.before)
+                              : tl_dom_last_child(dom, (tl_node_id)place.parent);
+    if (token->kind == TL_TOKEN_TEXT && dom->nodes[previous].kind == TL_NODE_TEXT) {
+        tl_node piece = {0};
+        describe_leaf(&piece, token, TL_NODE_TEXT);
+        join(dom, previous, piece);
+    } else {
+        add_leaf(dom, place, token, is_empty_text(dom, token) ? TL_NODE_CRUFT : kinds[token->kind]);
     }
-    add_leaf(dom, place, token, is_empty_text(dom, token) ? TL_NODE_CRUFT : kinds[token->kind]);
+}
+
+/* Nearly every leaf is text that becomes a new last child. That takes no call. */
+static void insert_leaf(tl_sink *sink, tl_place place, const tl_token *token) {
+    tl_dom *dom = dom_of(sink);
+    if (TL_LIKELY(token->kind == TL_TOKEN_TEXT && !place.before && dom->count != dom->capacity &&
+                  !may_be_empty_text(dom, token) &&
+                  dom->nodes[tl_dom_last_child(dom, (tl_node_id)place.parent)].kind !=
+                      TL_NODE_TEXT))
+        add_leaf(dom, place, token, TL_NODE_TEXT);
+    else
+        insert_any_leaf(dom, place, token);
 }
 
 static void insert_cruft(tl_sink *sink, tl_place place, const tl_token *token) {

@@ -1,6 +1,5 @@
 #include "dom/serialize.h"
 
-#include "scan/scan.h"
 #include "tokenizer/attributes.h"
 #include "tokenizer/declarations.h"
 #include "tokenizer/decode.h"
@@ -133,7 +132,7 @@ static inline size_t write_bare_tag(serializer *self, const tl_node *element, bo
 static void write_markup(serializer *self, const tl_encoding *encoding, tl_bytes markup) {
     const uint8_t *p = markup.data, *end = p + markup.length;
     while (p < end) {
-        const uint8_t *stop = tl_scan.find(p, end, '\r');
+        const uint8_t *stop = tl_find(p, end, '\r');
         tl_decode(encoding, tl_bytes_between(p, stop), TL_DECODE_KEEP_NUL, self->out);
         if (stop < end)
             tl_buffer_append_byte(self->out, *stop++);

@@ -43,11 +43,6 @@ static const uint8_t *skip_plain(const uint8_t *p, const uint8_t *end, uint8_t p
     return p;
 }
 
-static const uint8_t *find(const uint8_t *p, const uint8_t *end, uint8_t byte) {
-    const uint8_t *found = memchr(p, byte, (size_t)(end - p));
-    return found ? found : end;
-}
-
 static bool skip(const uint8_t **p, const uint8_t *end, tl_bytes prefix) {
     if ((size_t)(end - *p) < prefix.length || memcmp(*p, prefix.data, prefix.length) != 0)
         return false;
@@ -77,7 +72,7 @@ static bool may_have_dot_segment(const uint8_t *p, const uint8_t *end) {
     for (; p < end; p++) {
         if (*p == '.' || (*p == '%' && end - p >= 3 && p[1] == '2' && tl_lower(p[2]) == 'e'))
             return true;
-        if ((p = find(p, end, '/')) == end)
+        if ((p = tl_find(p, end, '/')) == end)
             break;
     }
     return false;
@@ -118,8 +113,8 @@ tl_base_url tl_split_base_url(tl_bytes url) {
     const uint8_t *host = url.data, *end = url.data + url.length;
     if (!skip_web_scheme(&host, end))
         return (tl_base_url){0};
-    const uint8_t *query_end = find(host, end, '#'), *path_end = find(host, query_end, '?');
-    const uint8_t *path = find(host, path_end, '/'), *directory_end = path_end;
+    const uint8_t *query_end = tl_find(host, end, '#'), *path_end = tl_find(host, query_end, '?');
+    const uint8_t *path = tl_find(host, path_end, '/'), *directory_end = path_end;
     if (path == path_end)
         return (tl_base_url){0};
     while (directory_end[-1] != '/')

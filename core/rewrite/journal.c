@@ -164,6 +164,7 @@ static void wait_if_wanted(tl_journal *journal, uint64_t position) {
 TL_NOINLINE static tl_handle record_open(tl_journal *journal, tl_handle handle, tl_place place,
                                          const tl_element *element) {
     wake(journal);
+    data_of(journal, handle)->wait = 0;
     const tl_token *own = element->origin == TL_FROM_TAG ? element->tag : NULL;
     tl_bytes copied = element->tag && !own ? element->tag->raw : (tl_bytes){0};
     bool is_br_end_tag = element->name == TL_BR && !element->tag;

@@ -15,7 +15,6 @@ typedef struct tl_tally {
 /* Each search returns the first match in [p, end), or `end`. None reads outside that range. */
 typedef struct tl_scanner {
     const char *name;
-    const uint8_t *(*find)(const uint8_t *p, const uint8_t *end, uint8_t byte);
     /* Any of four bytes; repeat one to look for fewer. */
     const uint8_t *(*find_any)(const uint8_t *p, const uint8_t *end, const uint8_t bytes[4]);
     /* The same, or any byte beyond ASCII. */

@@ -6,6 +6,10 @@ TARGET static inline size_t first(uint64_t mask) {
     return (size_t)__builtin_ctzll(mask) / BITS_PER_BYTE;
 }
 
+TARGET static inline size_t last_marked(uint64_t mask) {
+    return (size_t)(63 - __builtin_clzll(mask)) / BITS_PER_BYTE;
+}
+
 /* Up to a block's worth of a range's last bytes, padded with a letter that nobody looks for. */
 TARGET static inline block load_tail(const uint8_t *p, const uint8_t *end) {
     uint8_t padded[BLOCK];
@@ -39,10 +43,6 @@ TARGET static inline uint64_t any_of(block b, const uint8_t bytes[4]) {
     return equal(b, bytes[0]) | equal(b, bytes[1]) | equal(b, bytes[2]) | equal(b, bytes[3]);
 }
 
-TARGET static const uint8_t *find(const uint8_t *p, const uint8_t *end, uint8_t byte) {
-    SEARCH(equal(b, byte));
-}
-
 TARGET static const uint8_t *find_any(const uint8_t *p, const uint8_t *end,
                                       const uint8_t bytes[4]) {
     SEARCH(any_of(b, bytes));
@@ -68,34 +68,36 @@ TARGET static const uint8_t *find_raw_text_markup(const uint8_t *p, const uint8_
     return p;
 }
 
-/* Counts the bytes of the block at `p` that `wanted` marks. It returns whether the last is a CR. */
-TARGET static inline bool add_to_tally(tl_tally *tally, const uint8_t *p, block b, uint64_t wanted,
-                                       bool after_cr) {
-    const uint64_t first_byte = 1ULL << (BITS_PER_BYTE - 1);
-    uint64_t cr = equal(b, '\r'), lf = equal(b, '\n'), ends = (cr | lf) & wanted;
-    uint64_t in_pairs = lf & (cr << BITS_PER_BYTE | (after_cr ? first_byte : 0));
-    tally->line_ends += (size_t)__builtin_popcountll(ends & ~in_pairs);
-    tally->continuation_bytes += (size_t)__builtin_popcountll(continuation(b) & wanted);
-    const uint8_t *after_last = p + (63 - __builtin_clzll(ends | 1)) / BITS_PER_BYTE + 1;
-    tally->last_line = ends ? after_last : tally->last_line;
-    return cr >> (BLOCK * BITS_PER_BYTE - 1);
+/* A CRLF counts at its LF. */
+TARGET static inline uint64_t line_ends(block b, uint64_t before_lf) {
+    return equal(b, '\n') | (equal(b, '\r') & ~before_lf);
 }
 
 TARGET static tl_tally tally(const uint8_t *p, const uint8_t *end) {
     tl_tally result = {.last_line = p};
-    bool after_cr = false, is_short = end - p < BLOCK;
-    for (; end - p >= BLOCK; p += BLOCK)
-        after_cr = add_to_tally(&result, p, load(p), ~0ULL, after_cr);
-    if (p < end && is_short)
-        add_to_tally(&result, p, load_tail(p, end), ~0ULL, false);
-    else if (p < end)
-        add_to_tally(&result, end - BLOCK, load(end - BLOCK),
-                     ~0ULL << (BLOCK - (end - p)) * BITS_PER_BYTE, false);
+    bool is_short = end - p < BLOCK;
+    const uint8_t *with_line_end = NULL;
+    uint64_t ends, last_ends = 0;
+    for (; end - p > BLOCK; p += BLOCK) {
+        block b = load(p);
+        ends = line_ends(b, equal(load(p + 1), '\n'));
+        result.line_ends += (size_t)__builtin_popcountll(ends);
+        result.continuation_bytes += (size_t)__builtin_popcountll(continuation(b));
+        with_line_end = ends ? p : with_line_end;
+        last_ends = ends ? ends : last_ends;
+    }
+    block b = is_short ? load_tail(p, end) : load(end - BLOCK);
+    size_t overlap = is_short ? 0 : (size_t)(BLOCK - (end - p)) * BITS_PER_BYTE;
+    ends = line_ends(b, equal(b, '\n') >> BITS_PER_BYTE) >> overlap;
+    result.line_ends += (size_t)__builtin_popcountll(ends);
+    result.continuation_bytes += (size_t)__builtin_popcountll(continuation(b) >> overlap);
+    if (ends || last_ends)
+        result.last_line = (ends ? p : with_line_end) + last_marked(ends ? ends : last_ends) + 1;
     return result;
 }
 
 #include "scan/common_token.inc"
 
 const tl_scanner SCANNER = {
-    PATH_NAME, find, find_any, find_any_or_high, find_raw_text_markup, tally, read_common_token,
+    PATH_NAME, find_any, find_any_or_high, find_raw_text_markup, tally, read_common_token,
 };

@@ -47,7 +47,7 @@ static bool extract_label(tl_bytes content, tl_bytes *label) {
 
     p = tl_skip_space(p + 1, end);
     if (p < end && (*p == '"' || *p == '\'')) {
-        *label = tl_bytes_between(p + 1, tl_scan.find(p + 1, end, *p));
+        *label = tl_bytes_between(p + 1, tl_find(p + 1, end, *p));
         return label->data + label->length < end;
     }
     const uint8_t *stop = p;

@@ -17,6 +17,9 @@ typedef struct site {
     const uint64_t *ancestors, *siblings;
 } site;
 
+/* A buffer up to this size stays with its record, for the next element. */
+enum { LARGEST_SPARE_TAG = 512 };
+
 static const tl_program no_program;
 
 static uint64_t *words_of(const tl_stream *stream, tl_handle element) {
@@ -147,7 +150,7 @@ static void match_all(tl_stream *stream, const site *at) {
             stream->matched[stream->matched_count++] = i;
 }
 
-TL_NOINLINE static void insert(tl_stream *stream, tl_handle element, tl_place place) {
+static void insert(tl_stream *stream, tl_handle element, tl_place place) {
     uint64_t *parent_words = words_of(stream, place.parent);
     uint64_t *siblings = place.before ? words_before(stream, place.before) : parent_words;
     site at = {place.parent, parent_words, siblings};
@@ -180,23 +183,13 @@ static bool add_record(tl_stream *stream) {
     return true;
 }
 
-static tl_handle new_handle(tl_stream *stream) {
-    tl_handle handle = stream->first_unused;
-    if (!handle)
-        return add_record(stream) ? stream->record_count - 1 : 0;
-    tl_stream_element *record = tl_stream_at(stream, handle);
-    stream->first_unused = record->next_unused;
-    /* It is a word or two, for which a call to memset would cost more. */
-    volatile uint64_t *words = (uint64_t *)(record + 1);
-    for (size_t i = 0; i < (stream->record_size - sizeof *record) / sizeof *words; i++)
-        words[i] = 0;
-    return handle;
+bool tl_stream_add_unused(tl_stream *stream) {
+    stream->first_unused = add_record(stream) ? stream->record_count - 1 : 0;
+    return stream->first_unused;
 }
 
-/* The adoption agency moves special elements that lie within a formatting element. */
-static void keep_tag_for_move(tl_stream *stream, tl_stream_element *record, const tl_token *tag) {
-    uint32_t categories = tl_categories(record->name);
-    if (!tag || !(categories & TL_IS_SPECIAL) || categories & TL_IS_VOID)
+void tl_stream_keep_tag(tl_stream *stream, tl_stream_element *record, const tl_token *tag) {
+    if (!tag || !(stream->relation_count || stream->keeps_tags))
         return;
     tl_buffer_append(&record->tag, tag->raw);
     hold(stream, record->tag.length);
@@ -204,33 +197,16 @@ static void keep_tag_for_move(tl_stream *stream, tl_stream_element *record, cons
         tl_fail(stream->context, TL_OUT_OF_MEMORY);
 }
 
-tl_handle tl_stream_open(tl_sink *sink, tl_place place, const tl_element *element) {
-    tl_stream *stream = (tl_stream *)sink;
-    tl_handle handle = new_handle(stream);
-    if (!handle)
-        return 0;
-    const tl_stream_element *parent = tl_stream_at(stream, place.parent);
-    tl_stream_element *record = tl_stream_at(stream, handle);
-    /* An unused record has no tag and no types. */
-    record->name = element->name;
-    record->references = 1;
-    record->space = element->space;
-    record->in_template = parent->in_template | parent->is_template;
-    record->is_template = element->name == TL_TEMPLATE && element->space == TL_NAMESPACE_HTML;
-    record->is_virtual = !element->tag;
-    record->is_in_formatting =
-        parent->is_in_formatting | !!(tl_categories(element->name) & TL_IS_FORMATTING);
-    if ((stream->relation_count || stream->keeps_tags) && parent->is_in_formatting)
-        keep_tag_for_move(stream, record, element->tag);
-    stream->matched_count = 0;
-    if (!tl_stream_may_match(stream, element->name))
-        return handle;
+bool tl_stream_match(tl_stream *stream, tl_handle handle, tl_place place,
+                     const tl_element *element) {
+    if (stream->word_count)
+        memset(words_of(stream, handle), 0, stream->word_count * sizeof(uint64_t));
     tl_subject_set(&stream->subject, element->name, element->space,
                    element->tag ? element->tag->raw : (tl_bytes){0});
     if (element->wraps_siblings)
         hand_over_children(stream, place.parent, handle);
     insert(stream, handle, place);
-    return stream->context->status == TL_OK ? handle : 0;
+    return stream->context->status == TL_OK;
 }
 
 void tl_stream_move(tl_sink *sink, tl_handle element, tl_place place) {
@@ -260,11 +236,8 @@ void tl_stream_set_quirks(tl_sink *sink, tl_quirks quirks) {
 }
 
 TL_NOINLINE static void free_record(tl_stream *stream, tl_stream_element *record) {
-    if (record->tag.data) {
-        stream->held_bytes -= record->tag.length;
-        tl_buffer_free(&record->tag);
-        record->tag = (tl_buffer){0};
-    }
+    tl_buffer_free(&record->tag);
+    record->tag = (tl_buffer){0};
     if (record->types) {
         stream->held_bytes -= record->types->held_bytes;
         tl_set_free(&record->types->names);
@@ -283,10 +256,12 @@ void tl_stream_release(tl_sink *sink, tl_handle element) {
     tl_stream_element *record = tl_stream_at(stream, element);
     if (!element || --record->references)
         return;
-    if (TL_UNLIKELY(record->tag.data || record->types))
-        free_record(stream, record);
     record->next_unused = stream->first_unused;
     stream->first_unused = element;
+    stream->held_bytes -= record->tag.length;
+    record->tag.length = 0;
+    if (TL_UNLIKELY(record->tag.capacity > LARGEST_SPARE_TAG || record->types))
+        free_record(stream, record);
 }
 
 /* A count takes a word; the other findings share words, a bit each. */

@@ -58,15 +58,13 @@ typedef struct tl_stream {
 } tl_stream;
 
 /* The program is borrowed, and has no test that needs the future; NULL is one with no selectors.
- * Each element gets `data_size` bytes for the job, zeroed when it opens; so does handle 0.
+ * Each element gets `data_size` bytes for the job to fill in; those of handle 0 are zeroed.
  * Fails the context if memory runs out. Either way, finish with tl_stream_free. */
 bool tl_stream_init(tl_stream *stream, tl_context *context, const tl_program *program,
                     size_t data_size);
 /* Also takes a stream of all zeros. */
 void tl_stream_free(tl_stream *stream);
 
-/* Returns 0 if it has failed the context. A handle is reused after its last release. */
-tl_handle tl_stream_open(tl_sink *sink, tl_place place, const tl_element *element);
 void tl_stream_move(tl_sink *sink, tl_handle element, tl_place place);
 /* It matches a virtual body afresh, with its first tag. */
 void tl_stream_add_attributes(tl_sink *sink, tl_handle element, const tl_token *tag);
@@ -86,6 +84,41 @@ static inline void *tl_stream_data(const tl_stream *stream, tl_handle element) {
 /* False if the selectors have turned an element of this name down for its name alone. */
 static inline bool tl_stream_may_match(const tl_stream *stream, tl_name name) {
     return name >= TL_KNOWN_NAMES || !stream->is_excluded[name];
+}
+
+/* The rare parts of tl_stream_open. False means that they have failed the context. */
+bool tl_stream_add_unused(tl_stream *stream);
+void tl_stream_keep_tag(tl_stream *stream, tl_stream_element *record, const tl_token *tag);
+bool tl_stream_match(tl_stream *stream, tl_handle handle, tl_place place,
+                     const tl_element *element);
+
+/* Returns 0 if it has failed the context. A handle is reused after its last release. */
+static inline tl_handle tl_stream_open(tl_sink *sink, tl_place place, const tl_element *element) {
+    tl_stream *stream = (tl_stream *)sink;
+    if (TL_UNLIKELY(!stream->first_unused) && !tl_stream_add_unused(stream))
+        return 0;
+    tl_handle handle = stream->first_unused;
+    const tl_stream_element *parent = tl_stream_at(stream, place.parent);
+    tl_stream_element *record = tl_stream_at(stream, handle);
+    tl_name name = element->name;
+    uint32_t categories = tl_categories(name);
+    stream->first_unused = record->next_unused;
+    stream->matched_count = 0;
+    /* An unused record has no tag and no types. */
+    record->name = name;
+    record->references = 1;
+    record->space = element->space;
+    record->in_template = parent->in_template | parent->is_template;
+    record->is_template = name == TL_TEMPLATE && element->space == TL_NAMESPACE_HTML;
+    record->is_virtual = !element->tag;
+    record->is_in_formatting = parent->is_in_formatting | !!(categories & TL_IS_FORMATTING);
+    /* The adoption agency moves special elements that lie within a formatting element. */
+    bool is_movable = (categories & (TL_IS_SPECIAL | TL_IS_VOID)) == TL_IS_SPECIAL;
+    if (TL_UNLIKELY(parent->is_in_formatting & is_movable))
+        tl_stream_keep_tag(stream, record, element->tag);
+    if (tl_stream_may_match(stream, name) && !tl_stream_match(stream, handle, place, element))
+        return 0;
+    return handle;
 }
 
 /* Whether the element that was last opened matches a selector. */

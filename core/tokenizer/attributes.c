@@ -1,6 +1,5 @@
 #include "tokenizer/attributes.h"
 
-#include "scan/scan.h"
 #include "tokenizer/decode.h"
 
 enum { ENDS_VALUE = 1, ENDS_TAG_NAME = 2, ENDS_NAME = 4, SPACE = 7 };
@@ -23,6 +22,11 @@ static const uint8_t *skip_until(const uint8_t *p, const uint8_t *end, unsigned 
     return p;
 }
 
+static bool has_space_or_control(uint64_t bytes) {
+    const uint64_t ones = 0x0101010101010101;
+    return (bytes - ones * '!') & ~bytes & ones * 0x80;
+}
+
 static bool has_delimiters(const tl_attribute_reader *reader) {
     return TL_UNLIKELY(reader->context->syntax.delimiter_count > 0);
 }
@@ -42,9 +46,8 @@ static const uint8_t *skip_one(tl_attribute_reader *reader, const uint8_t *p) {
     return p + (length ? length : character_length(reader, p));
 }
 
-static const uint8_t *skip_tag_name(tl_attribute_reader *reader, const uint8_t *p) {
-    if (!has_delimiters(reader))
-        return skip_until(p, reader->end, ENDS_TAG_NAME);
+TL_NOINLINE static const uint8_t *skip_tag_name_among_delimiters(tl_attribute_reader *reader) {
+    const uint8_t *p = reader->start;
     while (p < reader->end && !(byte_roles[*p] & ENDS_TAG_NAME) &&
            (tl_is_alpha(*p) || !opaque_length(reader, p)))
         p += character_length(reader, p);
@@ -69,9 +72,17 @@ static const uint8_t *skip_name(tl_attribute_reader *reader, const uint8_t *name
     return p;
 }
 
+static inline const uint8_t *skip_plain_value(const uint8_t *p, const uint8_t *end, uint8_t quote) {
+    if (quote)
+        return tl_find(p, end, quote);
+    while (end - p >= 8 && !has_space_or_control(tl_little_endian_word(p)))
+        p += 8;
+    return skip_until(p, end, ENDS_VALUE);
+}
+
 static const uint8_t *skip_value(tl_attribute_reader *reader, const uint8_t *p, uint8_t quote) {
     if (!has_delimiters(reader))
-        return quote ? tl_scan.find(p, reader->end, quote) : skip_until(p, reader->end, ENDS_VALUE);
+        return skip_plain_value(p, reader->end, quote);
     while (p < reader->end && (quote ? *p != quote : !tl_is_space(*p)))
         p = skip_one(reader, p);
     return p;
@@ -88,7 +99,9 @@ void tl_attributes_begin(tl_attribute_reader *reader, const tl_context *context,
     if (tag.length >= sizeof "<a>" - 1) {
         reader->start += tag.data[1] == '/' ? 2 : 1;
         reader->end += tag.length - 1;
-        reader->next = skip_tag_name(reader, reader->start);
+        reader->next = has_delimiters(reader)
+                           ? skip_tag_name_among_delimiters(reader)
+                           : skip_until(reader->start, reader->end, ENDS_TAG_NAME);
     }
 }
 
@@ -98,7 +111,7 @@ tl_bytes tl_tag_name(const tl_context *context, tl_bytes tag) {
     return tl_bytes_between(reader.start, reader.next);
 }
 
-static inline bool read_attribute(tl_attribute_reader *reader, tl_attribute *attribute) {
+TL_NOINLINE static bool read_any_attribute(tl_attribute_reader *reader, tl_attribute *attribute) {
     const uint8_t *name = reader->next, *end = reader->end;
     while (name < end && byte_roles[*name] & ENDS_TAG_NAME)
         name++;
@@ -125,16 +138,37 @@ static inline bool read_attribute(tl_attribute_reader *reader, tl_attribute *att
     return true;
 }
 
+/* Nearly every attribute is a space, a name, "=" and a value, with nothing between them. */
+static inline bool read_attribute(tl_attribute_reader *reader, tl_attribute *attribute) {
+    const uint8_t *next = reader->next, *end = reader->end;
+    if (next == end)
+        return false;
+    const uint8_t *equals = skip_until(next + 1, end, ENDS_NAME);
+    if (TL_UNLIKELY(*next != ' ' || equals == next + 1 || end - equals < 2 || *equals != '=' ||
+                    equals[1] <= ' ' || has_delimiters(reader)))
+        return read_any_attribute(reader, attribute);
+    uint8_t quote = equals[1] == '"' || equals[1] == '\'' ? equals[1] : 0;
+    const uint8_t *value = equals + 1 + (quote != 0);
+    const uint8_t *value_end = skip_plain_value(value, end, quote);
+    attribute->name = tl_bytes_between(next + 1, equals);
+    attribute->value = tl_bytes_between(value, value_end);
+    attribute->end = reader->next = value_end + (quote && value_end < end);
+    attribute->quote = quote;
+    attribute->has_equals = true;
+    attribute->has_opaque_name = false;
+    return true;
+}
+
 bool tl_attributes_next(tl_attribute_reader *reader, tl_attribute *attribute) {
     return read_attribute(reader, attribute);
 }
 
 /* Such a name decodes to itself, apart from its letter case. */
 static bool is_plain_name(tl_bytes name) {
-    bool is_plain = true;
     for (size_t i = 0; i < name.length; i++)
-        is_plain &= (int8_t)name.data[i] > '\r';
-    return is_plain;
+        if ((int8_t)name.data[i] <= '\r')
+            return false;
+    return true;
 }
 
 static bool are_same_plain_names(const tl_context *context, tl_bytes a, tl_bytes b) {

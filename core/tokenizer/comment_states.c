@@ -21,7 +21,7 @@ void tl_bogus_comment_state(tl_tokenizer *t, int c) {
     if (c == '>' || c == END_OF_INPUT)
         emit_comment(t, c, 0);
     else
-        t->cursor = tl_scan.find(t->cursor, t->end, '>');
+        t->cursor = tl_find(t->cursor, t->end, '>');
 }
 
 static void comment_start_dash_state(tl_tokenizer *t, int c) {
@@ -50,7 +50,7 @@ static void comment_state(tl_tokenizer *t, int c) {
     else if (c == END_OF_INPUT)
         emit_unfinished_comment(t, 0);
     else
-        t->cursor = tl_scan.find(t->cursor, t->end, '-');
+        t->cursor = tl_find(t->cursor, t->end, '-');
 }
 
 static void comment_end_dash_state(tl_tokenizer *t, int c) {

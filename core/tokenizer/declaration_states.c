@@ -4,7 +4,7 @@
 /* Every doctype state ends the token at ">", so declarations.c can run them afterwards. */
 static void doctype_state(tl_tokenizer *t, int c) {
     if (c != '>' && c != END_OF_INPUT) {
-        t->cursor = tl_scan.find(t->cursor, t->end, '>');
+        t->cursor = tl_find(t->cursor, t->end, '>');
         return;
     }
     t->cursor += c == '>';
@@ -64,7 +64,7 @@ static void processing_instruction_data_state(tl_tokenizer *t, int c) {
     } else if (c == END_OF_INPUT) {
         discard_at_end(t, TL_ERROR_EOF_IN_PROCESSING_INSTRUCTION);
     } else {
-        t->cursor = tl_scan.find(t->cursor, t->end, '>');
+        t->cursor = tl_find(t->cursor, t->end, '>');
     }
 }
 

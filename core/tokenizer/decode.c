@@ -105,10 +105,11 @@ tl_bytes tl_decoded(const tl_encoding *encoding, tl_bytes raw, unsigned decoding
 }
 
 tl_bytes tl_decoded_name(const tl_context *context, tl_bytes raw, tl_buffer *scratch) {
-    bool is_ready = true;
-    for (size_t i = 0; i < raw.length; i++)
-        is_ready &= (int8_t)raw.data[i] > '\r' && tl_lower(raw.data[i]) == raw.data[i];
-    if (is_ready)
+    size_t ready = 0;
+    while (ready < raw.length && (int8_t)raw.data[ready] > '\r' &&
+           tl_lower(raw.data[ready]) == raw.data[ready])
+        ready++;
+    if (ready == raw.length)
         return raw;
     scratch->length = 0;
     tl_decode(&context->encoding, raw, TL_DECODE_RAW, scratch);

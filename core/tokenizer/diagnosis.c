@@ -74,7 +74,7 @@ static void check_characters(tl_tokenizer *t, const tl_token *token) {
 
 static void check_references(tl_tokenizer *t, tl_bytes text, bool in_attribute) {
     const uint8_t *end = text.data + text.length;
-    for (const uint8_t *p = text.data; (p = tl_scan.find(p, end, '&')) < end; p++) {
+    for (const uint8_t *p = text.data; (p = tl_find(p, end, '&')) < end; p++) {
         tl_reference reference = tl_read_reference(p, end, in_attribute);
         for (size_t i = 0; i < reference.error_count; i++)
             error_at(t, p + reference.error_offset, reference.errors[i]);
@@ -84,7 +84,7 @@ static void check_references(tl_tokenizer *t, tl_bytes text, bool in_attribute) 
 /* Every "<" left in text of the data state opened nothing. */
 static void check_less_than_signs(tl_tokenizer *t, tl_bytes text) {
     const uint8_t *end = text.data + text.length;
-    for (const uint8_t *p = text.data; (p = tl_scan.find(p, end, '<')) < end; p++) {
+    for (const uint8_t *p = text.data; (p = tl_find(p, end, '<')) < end; p++) {
         bool has_solidus = p + 1 < end && p[1] == '/';
         const uint8_t *next = p + 1 + has_solidus;
         if (next == t->end)

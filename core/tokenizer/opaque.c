@@ -5,7 +5,7 @@
 /* The first place in [p, end) where all of `text` stands, or NULL. */
 static const uint8_t *find_text(const uint8_t *p, const uint8_t *end, tl_bytes text) {
     for (; (size_t)(end - p) >= text.length; p++) {
-        p = tl_scan.find(p, end, text.data[0]);
+        p = tl_find(p, end, text.data[0]);
         if ((size_t)(end - p) < text.length)
             break;
         if (memcmp(p, text.data, text.length) == 0)
@@ -92,7 +92,7 @@ size_t tl_plain_length(const tl_context *context, tl_bytes input) {
 const uint8_t *tl_find_outside_opaque(const tl_context *context, const uint8_t *p,
                                       const uint8_t *end, uint8_t byte) {
     if (!context->syntax.delimiter_count)
-        return tl_scan.find(p, end, byte);
+        return tl_find(p, end, byte);
     tl_opaque_search search = {0};
     for (const uint8_t *start = p; p < end && *p != byte;) {
         tl_opaque opaque = tl_match_opaque(context, &search, tl_bytes_between(p, end),

@@ -106,7 +106,7 @@ static void after_attribute_name_state(tl_tokenizer *t, int c) {
 /* Advances towards the end quote, no further than `end`. */
 static void seek_end_quote(tl_tokenizer *t, const uint8_t *end) {
     if (!has_delimiters(t))
-        t->cursor = tl_scan.find(t->cursor, end, t->quote);
+        t->cursor = tl_find(t->cursor, end, t->quote);
     else
         while (t->cursor < end && *t->cursor != t->quote && !t->needs_input)
             append(t);
@@ -116,8 +116,8 @@ static void seek_end_quote(tl_tokenizer *t, const uint8_t *end) {
  * missing. The tag then ends at the first ">". */
 static void recover_if_markup_follows(tl_tokenizer *t) {
     const uint8_t *tag_end = tl_find_outside_opaque(t->context, t->mark, t->cursor, '>');
-    const uint8_t *next_tag = tl_scan.find(tag_end, t->cursor, '<');
-    if (tl_scan.find(next_tag, t->cursor, '>') == t->cursor) {
+    const uint8_t *next_tag = tl_find(tag_end, t->cursor, '<');
+    if (tl_find(next_tag, t->cursor, '>') == t->cursor) {
         reconsume_in(t, attribute_value_quoted_state);
         return;
     }

@@ -55,7 +55,7 @@ void tl_data_state(tl_tokenizer *t, int c) {
     else if (has_delimiters(t))
         data_state_with_delimiters(t, c);
     else
-        run_until(t, tl_scan.find(t->cursor, t->end, '<'), tag_open_state);
+        run_until(t, tl_find(t->cursor, t->end, '<'), tag_open_state);
 }
 
 static void create_tag(tl_tokenizer *t, tl_token_kind kind) {
@@ -305,6 +305,6 @@ void tl_cdata_section_state(tl_tokenizer *t, int c) {
         parse_error(t, TL_ERROR_EOF_IN_CDATA);
         emit_all_as_text(t);
     } else {
-        run_until(t, tl_scan.find(t->cursor, t->end, ']'), cdata_section_bracket_state);
+        run_until(t, tl_find(t->cursor, t->end, ']'), cdata_section_bracket_state);
     }
 }

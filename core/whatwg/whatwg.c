@@ -36,7 +36,7 @@ static bool prepare(tl_whatwg *b) {
     }
 }
 
-__attribute__((noinline)) static void dispatch(tl_whatwg *b) {
+TL_NOINLINE static void dispatch(tl_whatwg *b) {
     const tl_token *token = b->token;
     b->acknowledged = false;
     if (!is_running(b) || !prepare(b))
@@ -61,14 +61,23 @@ static bool only_pops(const tl_whatwg *b) {
            !(current(b)->categories & (TL_IS_FORMATTING | TL_IS_SCOPE_BOUNDARY));
 }
 
-/* Most tokens are text or known tags, among HTML elements, in the body or in a cell. For those the
- * dispatcher and the cell's mode would only hand on to the body's rules, so this goes there. */
 static void process(tl_builder *builder, const tl_token *token) {
     tl_whatwg *b = (tl_whatwg *)builder;
     b->token = token;
     b->name = token->name;
-    bool is_usual = (b->mode == tl_in_body || b->mode == tl_in_cell) && !b->is_reporting &&
-                    !b->tokenizer->allows_cdata && is_running(b);
+    dispatch(b);
+    b->tokenizer->allows_cdata = adjusted_current(b)->space != TL_NAMESPACE_HTML;
+}
+
+/* Most tokens are text or known tags, among HTML elements, in the body or in a cell. For those the
+ * dispatcher and the cell's mode would only hand on to the body's rules, so this goes there. It
+ * serves unless there are reports to make, or a fragment's context is foreign. */
+static void process_with_shortcut(tl_builder *builder, const tl_token *token) {
+    tl_whatwg *b = (tl_whatwg *)builder;
+    b->token = token;
+    b->name = token->name;
+    bool is_usual =
+        (b->mode == tl_in_body || b->mode == tl_in_cell) && current(b)->space == TL_NAMESPACE_HTML;
     if (is_usual && token->kind == TL_TOKEN_TEXT && token->content_end > token->content_start) {
         tl_text_in_body(b);
         return;
@@ -82,7 +91,7 @@ static void process(tl_builder *builder, const tl_token *token) {
         tl_start_tag_in_body(b);
     else
         dispatch(b);
-    b->tokenizer->allows_cdata = adjusted_current(b)->space != TL_NAMESPACE_HTML;
+    b->tokenizer->allows_cdata = current(b)->space != TL_NAMESPACE_HTML;
 }
 
 static void free_builder(tl_builder *builder) {
@@ -142,11 +151,12 @@ tl_builder *tl_whatwg_new(tl_context *context, tl_tokenizer *tokenizer, tl_sink 
         tl_fail(context, TL_OUT_OF_MEMORY);
         return NULL;
     }
-    b->base = (tl_builder){.process = process, .free = free_builder};
     b->context = context;
     b->tokenizer = tokenizer;
     b->sink = sink;
     b->is_reporting = context->reporter.error || context->reporter.repair;
+    bool is_plain = !b->is_reporting && (!fragment || fragment->space == TL_NAMESPACE_HTML);
+    b->base = (tl_builder){is_plain ? process_with_shortcut : process, free_builder};
     b->mode = tl_initial;
     b->frameset_ok = true;
     b->first_own_name = (tl_name)tl_names_bound(&context->names);

@@ -20,6 +20,7 @@ cdef extern from "base/bytes.h" nogil:
         size_t length
 
     tl_bytes tl_bytes_between(const uint8_t *start, const uint8_t *end)
+    const uint8_t *tl_find(const uint8_t *p, const uint8_t *end, uint8_t byte)
     tl_bytes tl_bytes_of(const char *text)
     bint tl_is_space(int c)
     bint tl_is_alpha(int c)
@@ -254,7 +255,6 @@ cdef extern from "base/sink.h" nogil:
 cdef extern from "scan/scan.h" nogil:
     ctypedef struct tl_scanner:
         const char *name
-        const uint8_t *(*find)(const uint8_t *p, const uint8_t *end, uint8_t byte) noexcept nogil
         const uint8_t *(*find_any)(
             const uint8_t *p, const uint8_t *end, const uint8_t *bytes
         ) noexcept nogil

@@ -42,7 +42,7 @@ cdef int place_milestones(Page page) except -1:
         c.tl_buffer_append(&page.milestones, tl_bytes(<uint8_t *>&position, sizeof(position)))
         if position.offset + MILESTONE_DISTANCE >= data.length:
             return 0
-        found = c.tl_scan.find(
+        found = c.tl_find(
             data.data + position.offset + MILESTONE_DISTANCE, data.data + data.length, ord("<")
         )
         advance_to(page, &position, found - data.data)
