@@ -40,7 +40,7 @@ static void find(job *j, tl_finder *finder) {
     if (!builder)
         return;
     while (feed(j)) {
-        for (tl_token token; tl_tokenizer_next(&j->tokenizer, &token);) {
+        for (tl_token token; tl_finder_read(finder, builder, &token);) {
             tl_finder_see(finder, &token);
             builder->process(builder, &token);
         }

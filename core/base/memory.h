@@ -24,5 +24,6 @@ bool tl_grow(void *items_address, size_t *capacity, size_t needed, size_t item_s
     ((needed) <= (capacity) || tl_grow(&(items), &(capacity), (needed), sizeof *(items)))
 
 #define TL_NOINLINE __attribute__((noinline))
+#define TL_ALWAYS_INLINE inline __attribute__((always_inline))
 #define TL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

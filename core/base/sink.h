@@ -92,4 +92,7 @@ struct tl_builder {
     void (*process)(tl_builder *builder, const tl_token *token);
     /* Calls no callback. */
     void (*free)(tl_builder *builder);
+    /* Text at this point would change nothing in the builder, and only be a leaf of the innermost
+     * element. So a client may leave it out. A builder need never set this. */
+    bool merely_inserts_text;
 };

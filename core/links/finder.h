@@ -1,7 +1,7 @@
 /* A sink that queues the elements that may hold links, with the text inside them. What is a link
  * is for the client to say.
  *
- *     while (tl_tokenizer_next(&tokenizer, &token)) {
+ *     while (tl_finder_read(&finder, builder, &token)) {
  *         tl_finder_see(&finder, &token);
  *         builder->process(builder, &token);
  *     }
@@ -118,6 +118,13 @@ bool tl_finder_init(tl_finder *finder, tl_context *context, tl_tokenizer *tokeni
 void tl_finder_free(tl_finder *finder);
 
 void tl_finder_end_overdue(tl_finder *finder, const tl_token *token);
+
+/* As tl_tokenizer_next, but it may leave out text that lies within no candidate. */
+static inline bool tl_finder_read(tl_finder *finder, const tl_builder *builder, tl_token *token) {
+    return (!finder->open_count && builder->merely_inserts_text &&
+            tl_tokenizer_skip_to_tag(finder->tokenizer, token)) ||
+           tl_tokenizer_next(finder->tokenizer, token);
+}
 
 /* Takes each token before the builder does. */
 static inline void tl_finder_see(tl_finder *finder, const tl_token *token) {

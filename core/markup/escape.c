@@ -105,7 +105,8 @@ bool tl_fits_comment(const tl_context *context, tl_bytes text) {
 
 bool tl_is_attribute_name(const tl_context *context, tl_bytes name) {
     for (size_t i = 0; i < name.length; i++)
-        if (name.data[i] <= ' ' || strchr("\"'/<=>\x7F", name.data[i]) ||
+        if (name.data[i] <= ' ' ||
+            (!tl_is_alpha(name.data[i]) && strchr("\"'/<=>\x7F", name.data[i])) ||
             starts_with_delimiter(&context->syntax, from(name, i)))
             return false;
     return name.length > 0;

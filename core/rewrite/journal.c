@@ -430,6 +430,17 @@ TL_NOINLINE static void finish_token(tl_journal *journal, const tl_token *token)
         stop_awaiting_body(journal);
 }
 
+static inline bool read_token(tl_journal *journal, tl_tokenizer *tokenizer,
+                              const tl_builder *builder, tl_token *token) {
+    if (!journal->is_resting || !builder->merely_inserts_text ||
+        journal->claimed != tl_tokenizer_offset(tokenizer) ||
+        !tl_tokenizer_skip_to_tag(tokenizer, token))
+        return tl_tokenizer_next(tokenizer, token);
+    journal->has_skipped |= token->offset > journal->claimed;
+    journal->claimed = token->offset;
+    return true;
+}
+
 bool tl_journal_record(tl_journal *journal, tl_tokenizer *tokenizer, tl_builder *builder) {
     forget_replayed(journal);
     size_t size = journal->is_resting ? 1 : journal->may_rest ? SHORT_BATCH_SIZE : BATCH_SIZE;
@@ -438,7 +449,7 @@ bool tl_journal_record(tl_journal *journal, tl_tokenizer *tokenizer, tl_builder 
     tl_token token = {0};
     journal->token = &token;
     bool has_more;
-    while ((has_more = tl_tokenizer_next(tokenizer, &token))) {
+    while ((has_more = read_token(journal, tokenizer, builder, &token))) {
         builder->process(builder, &token);
         bool was_skipped = journal->is_resting && journal->claimed > token.offset;
         if (TL_LIKELY(was_skipped && journal->claimed < far))

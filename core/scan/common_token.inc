@@ -42,7 +42,7 @@ TARGET static inline const uint8_t *read_text(const uint8_t *start, const uint8_
 
 /* Returns the tag's ">", from the byte after its name. Only "=" leads to a value, where ">" may
  * mean nothing; and after a byte above "/", which can only be part of a name, it always does. */
-TARGET static inline const uint8_t *skip_attributes(const uint8_t *p, const uint8_t *last,
+TARGET static TL_ALWAYS_INLINE const uint8_t *skip_attributes(const uint8_t *p, const uint8_t *last,
                                                     tl_token *token) {
     for (;;) {
         ADVANCE_TO(equal(b, '=') | equal(b, '>'))
@@ -84,7 +84,7 @@ TL_NOINLINE static const uint8_t *name_long_tag(tl_token *token) {
     return token->raw.data + token->raw.length;
 }
 
-TARGET static inline const uint8_t *read_tag(const uint8_t *start, const uint8_t *end,
+TARGET static TL_ALWAYS_INLINE const uint8_t *read_tag(const uint8_t *start, const uint8_t *end,
                                              tl_token *token) {
     bool is_end_tag = start[1] == '/';
     const uint8_t *name = start + 1 + is_end_tag, *p = name, *last = end - BLOCK;
@@ -113,4 +113,10 @@ TARGET static const uint8_t *read_common_token(const uint8_t *start, const uint8
     if (TL_UNLIKELY(end - start < 3))
         return NULL;
     return *start == '<' ? read_tag(start, end, token) : read_text(start, end, token);
+}
+
+TARGET static const uint8_t *read_next_tag(const uint8_t *p, const uint8_t *end, tl_token *token) {
+    const uint8_t *last = end - BLOCK;
+    ADVANCE_TO(equal(b, '<'))
+    return TL_LIKELY(end - p >= 3) ? read_tag(p, end, token) : NULL;
 }

@@ -26,6 +26,8 @@ typedef struct tl_scanner {
     /* The tokenizer's shortcut: see scan/common_token.inc. It returns the end of the token, or
      * NULL. It may read any of the TL_WIDEST_BLOCK bytes before `end`, even those before `p`. */
     const uint8_t *(*read_common_token)(const uint8_t *p, const uint8_t *end, tl_token *token);
+    /* The same for a tag, after any text that comes first. */
+    const uint8_t *(*read_next_tag)(const uint8_t *p, const uint8_t *end, tl_token *token);
 } tl_scanner;
 
 /* Chosen once, when the library loads. */

@@ -99,5 +99,5 @@ TARGET static tl_tally tally(const uint8_t *p, const uint8_t *end) {
 #include "scan/common_token.inc"
 
 const tl_scanner SCANNER = {
-    PATH_NAME, find_any, find_any_or_high, find_raw_text_markup, tally, read_common_token,
+    PATH_NAME, find_any, find_any_or_high, find_raw_text_markup, tally, read_common_token, read_next_tag,
 };

@@ -141,3 +141,18 @@ static inline bool tl_tokenizer_next(tl_tokenizer *tokenizer, tl_token *token) {
     }
     return tl_tokenizer_run_states(tokenizer, token);
 }
+
+/* For a client with no use for text: reads the next tag, and passes over any text before it. That
+ * text has a character for a builder, and no markup. False means that it has read nothing. */
+static inline bool tl_tokenizer_skip_to_tag(tl_tokenizer *tokenizer, tl_token *token) {
+    if (!tokenizer->takes_shortcut || tokenizer->context->status != TL_OK)
+        return false;
+    const uint8_t *start = tokenizer->start;
+    const uint8_t *next = tl_scan.read_next_tag(start, tokenizer->end, token);
+    if (TL_UNLIKELY(!next || (size_t)(next - start) > tokenizer->longest_common_token || !*start))
+        return false;
+    token->offset = tokenizer->token_offset =
+        tokenizer->window_offset + (uint64_t)(token->raw.data - tokenizer->window);
+    tokenizer->start = next;
+    return true;
+}

@@ -210,8 +210,13 @@ static inline void insert_leaf(tl_whatwg *b, tl_place place, const tl_token *tok
         b->sink->leaf(b->sink, place, token);
 }
 
-static inline void insert_text(tl_whatwg *b, unsigned decoding) {
-    tl_place place = place_in(b, current(b), TL_NO_NAME);
+/* The body ignores a NUL that the tokenizer has kept. */
+static inline unsigned dropping_nul(unsigned decoding) {
+    return decoding & TL_DECODE_KEEP_NUL ? decoding ^ (TL_DECODE_KEEP_NUL | TL_DECODE_DROP_NUL)
+                                         : decoding;
+}
+
+static inline void insert_text_at(tl_whatwg *b, tl_place place, unsigned decoding) {
     if (b->sink->leaf && is_running(b)) {
         /* Field by field: a wider copy would wait for the tokenizer's narrow writes. */
         tl_token text = {.raw = {b->token->raw.data, b->token->raw.length},
@@ -223,6 +228,10 @@ static inline void insert_text(tl_whatwg *b, unsigned decoding) {
                          .decoding = (uint8_t)decoding};
         b->sink->leaf(b->sink, place, &text);
     }
+}
+
+static inline void insert_text(tl_whatwg *b, unsigned decoding) {
+    insert_text_at(b, place_in(b, current(b), TL_NO_NAME), decoding);
 }
 
 static inline void insert_comment_in(tl_whatwg *b, const tl_open_element *parent) {

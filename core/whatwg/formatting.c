@@ -128,7 +128,7 @@ bool tl_formatting_push(tl_formatting *list, tl_stack *stack, const tl_context *
     }
     uint32_t number = list->unused;
     tl_formatting_entry *entry = &list->entries[number];
-    /* Only what a copy of the element needs: see insert_text on wider copies. */
+    /* Only what a copy of the element needs: see insert_text_at on wider copies. */
     entry->tag = (tl_token){.raw = {tag->raw.data, tag->raw.length},
                             .offset = tag->offset,
                             .content_start = tag->content_start,

@@ -4,12 +4,7 @@
 
 #include "tokenizer/decode.h"
 
-static unsigned dropping_nul(unsigned decoding) {
-    return decoding & TL_DECODE_KEEP_NUL ? decoding ^ (TL_DECODE_KEEP_NUL | TL_DECODE_DROP_NUL)
-                                         : decoding;
-}
-
-TL_NOINLINE static void any_text_in_body(tl_whatwg *b) {
+void tl_text_in_body(tl_whatwg *b) {
     tl_bytes text = tl_token_content(b->token);
     unsigned decoding = dropping_nul(b->token->decoding);
     if (tl_leading_nothing(text, decoding) == text.length)
@@ -18,16 +13,6 @@ TL_NOINLINE static void any_text_in_body(tl_whatwg *b) {
     insert_text(b, decoding);
     if (b->frameset_ok && tl_leading_space(text, decoding) < text.length)
         b->frameset_ok = false;
-}
-
-/* Usually the text starts with a character, and inserting it is the only step with any effect. */
-void tl_text_in_body(tl_whatwg *b) {
-    uint8_t first = tl_token_content(b->token).data[0];
-    if (TL_UNLIKELY(first == 0 || first == '<' || b->frameset_ok || b->foster_parenting ||
-                    tl_formatting_needs_reopening(&b->formatting, b->formatting.last)))
-        any_text_in_body(b);
-    else
-        insert_text(b, dropping_nul(b->token->decoding));
 }
 
 static void add_attributes_to(tl_whatwg *b, const tl_open_element *element) {

@@ -69,6 +69,16 @@ static void process(tl_builder *builder, const tl_token *token) {
     b->tokenizer->allows_cdata = adjusted_current(b)->space != TL_NAMESPACE_HTML;
 }
 
+static inline bool is_among_html_in_body(const tl_whatwg *b) {
+    return (b->mode == tl_in_body || b->mode == tl_in_cell) &&
+           current(b)->space == TL_NAMESPACE_HTML;
+}
+
+static inline bool starts_with_character(const tl_token *text) {
+    tl_bytes content = tl_token_content(text);
+    return content.length && content.data[0] != 0 && content.data[0] != '<';
+}
+
 /* Most tokens are text or known tags, among HTML elements, in the body or in a cell. For those the
  * dispatcher and the cell's mode would only hand on to the body's rules, so this goes there. It
  * serves unless there are reports to make, or a fragment's context is foreign. */
@@ -76,12 +86,12 @@ static void process_with_shortcut(tl_builder *builder, const tl_token *token) {
     tl_whatwg *b = (tl_whatwg *)builder;
     b->token = token;
     b->name = token->name;
-    bool is_usual =
-        (b->mode == tl_in_body || b->mode == tl_in_cell) && current(b)->space == TL_NAMESPACE_HTML;
-    if (is_usual && token->kind == TL_TOKEN_TEXT && token->content_end > token->content_start) {
-        tl_text_in_body(b);
+    if (token->kind == TL_TOKEN_TEXT && builder->merely_inserts_text &&
+        starts_with_character(token)) {
+        insert_text_at(b, (tl_place){.parent = current(b)->handle}, dropping_nul(token->decoding));
         return;
     }
+    bool is_usual = is_among_html_in_body(b);
     if (is_usual && token->kind == TL_TOKEN_END_TAG && only_pops(b))
         tl_pop(b, token);
     else if (is_usual && is_end_of_any(b, TL_IS_FORMATTING))
@@ -92,6 +102,9 @@ static void process_with_shortcut(tl_builder *builder, const tl_token *token) {
     else
         dispatch(b);
     b->tokenizer->allows_cdata = current(b)->space != TL_NAMESPACE_HTML;
+    builder->merely_inserts_text =
+        is_among_html_in_body(b) && !b->frameset_ok &&
+        !tl_formatting_needs_reopening(&b->formatting, b->formatting.last);
 }
 
 static void free_builder(tl_builder *builder) {
@@ -156,7 +169,8 @@ tl_builder *tl_whatwg_new(tl_context *context, tl_tokenizer *tokenizer, tl_sink 
     b->sink = sink;
     b->is_reporting = context->reporter.error || context->reporter.repair;
     bool is_plain = !b->is_reporting && (!fragment || fragment->space == TL_NAMESPACE_HTML);
-    b->base = (tl_builder){is_plain ? process_with_shortcut : process, free_builder};
+    b->base =
+        (tl_builder){.process = is_plain ? process_with_shortcut : process, .free = free_builder};
     b->mode = tl_initial;
     b->frameset_ok = true;
     b->first_own_name = (tl_name)tl_names_bound(&context->names);

@@ -68,6 +68,7 @@ cdef extern from "links/finder.h" nogil:
         tl_finder *finder, tl_context *context, c.tl_tokenizer *tokenizer, const tl_link_query *
     )
     void tl_finder_free(tl_finder *finder)
+    bint tl_finder_read(tl_finder *finder, const c.tl_builder *builder, tl_token *token)
     void tl_finder_see(tl_finder *finder, const tl_token *token)
     tl_candidate *tl_finder_at(const tl_finder *finder, uint64_t number)
     tl_bytes tl_candidate_markup(const tl_finder *finder, const tl_candidate *candidate)

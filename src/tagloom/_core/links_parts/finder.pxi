@@ -178,9 +178,7 @@ cdef class Finder(Driver):
     cdef int run(self) except -1:
         cdef tl_token token
         cdef uint64_t stop = c.tl_tokenizer_offset(&self.tokenizer) + STEP
-        while c.tl_tokenizer_next(&self.tokenizer, &token):
-            if self.pieces is not None:
-                self.transcribe(&token)
+        while self.read(&token):
             tl_finder_see(&self.finder, &token)
             self.builder.process(self.builder, &token)
             self.is_finished = token.kind == c.TL_TOKEN_END
@@ -188,6 +186,14 @@ cdef class Finder(Driver):
                 return 0
         self.needs_input = True
         return 0
+
+    cdef inline bint read(self, tl_token *token) except -1:
+        if self.pieces is None:
+            return tl_finder_read(&self.finder, self.builder, token)
+        if not c.tl_tokenizer_next(&self.tokenizer, token):
+            return False
+        self.transcribe(token)
+        return True
 
     cdef int transcribe(self, const tl_token *token) except -1:
         if token.kind == c.TL_TOKEN_BOM:
