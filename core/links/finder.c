@@ -292,7 +292,9 @@ static selection select_element(const tl_finder *finder, selection around) {
 
 static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *element) {
     tl_finder *finder = (tl_finder *)sink;
-    tl_handle handle = tl_stream_open(sink, place, element);
+    tl_handle handle = tl_stream_is_plain(&finder->stream, place.parent, element->name)
+                           ? tl_stream_open_plain(&finder->stream, place.parent, element)
+                           : tl_stream_open(sink, place, element);
     if (!handle)
         return 0;
     const element_state *parent = state_of(finder, place.parent);

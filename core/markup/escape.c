@@ -40,6 +40,17 @@ void tl_escape_byte(uint8_t ascii, tl_buffer *out) {
     tl_buffer_append_byte(out, ';');
 }
 
+static bool is_always_escaped(uint8_t byte) {
+    return byte == '&' || byte == '<' || byte == '>' || byte == '\r';
+}
+
+bool tl_may_need_escaping(const tl_context *context, tl_bytes text) {
+    for (size_t i = 0; i < text.length; i++)
+        if (is_always_escaped(text.data[i]))
+            return true;
+    return context->syntax.delimiter_count;
+}
+
 void tl_escape_value(const tl_context *context, tl_bytes value, tl_bytes tag, tl_buffer *out) {
     tl_opaque_search search = {0};
     size_t copied = 0;
@@ -52,7 +63,7 @@ void tl_escape_value(const tl_context *context, tl_bytes value, tl_bytes tag, tl
                 i += length - 1;
                 continue;
             }
-        } else if (byte != '&' && byte != '<' && byte != '>' && byte != '\r') {
+        } else if (!is_always_escaped(byte)) {
             continue;
         }
         tl_buffer_append(out, (tl_bytes){value.data + copied, i - copied});

@@ -11,6 +11,9 @@ void tl_escape_text(const tl_context *context, tl_bytes text, tl_buffer *out);
  * that the tag already holds stays code, so that a value can be read, changed and set again. */
 void tl_escape_value(const tl_context *context, tl_bytes value, tl_bytes tag, tl_buffer *out);
 
+/* False if escaping surely changes nothing. */
+bool tl_may_need_escaping(const tl_context *context, tl_bytes text);
+
 /* Appends a numeric reference. */
 void tl_escape_byte(uint8_t ascii, tl_buffer *out);
 

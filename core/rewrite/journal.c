@@ -161,8 +161,8 @@ static void wait_if_wanted(tl_journal *journal, uint64_t position) {
     }
 }
 
-TL_NOINLINE static tl_handle record_open(tl_journal *journal, tl_handle handle, tl_place place,
-                                         const tl_element *element) {
+static tl_handle record_open(tl_journal *journal, tl_handle handle, tl_place place,
+                             const tl_element *element) {
     wake(journal);
     data_of(journal, handle)->wait = 0;
     const tl_token *own = element->origin == TL_FROM_TAG ? element->tag : NULL;
@@ -197,21 +197,40 @@ static bool is_always_recorded(tl_name name) {
     return name == TL_HEAD || name == TL_PRE || name == TL_LISTING || name == TL_TEXTAREA;
 }
 
-static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *element) {
-    tl_journal *journal = (tl_journal *)sink;
-    tl_handle handle = tl_stream_open(sink, place, element);
-    if (!handle)
-        return 0;
-    if (!journal->is_resting || journal->stream.matched_count || element->origin != TL_FROM_TAG ||
-        place.parent != journal->innermost || is_always_recorded(element->name))
-        return record_open(journal, handle, place, element);
+static inline bool may_skip_open(const tl_journal *journal, tl_place place,
+                                 const tl_element *element) {
+    return journal->is_resting && element->origin == TL_FROM_TAG &&
+           place.parent == journal->innermost && !is_always_recorded(element->name);
+}
+
+static inline tl_handle skip_open(tl_journal *journal, tl_handle handle,
+                                  const tl_element *element) {
     element_data *data = data_of(journal, handle);
     data->skipped.tag_offset = element->offset;
-    data->skipped.link = (uint32_t)place.parent;
+    data->skipped.link = (uint32_t)journal->innermost;
     data->skipped.is_empty = element->is_empty;
     journal->innermost = handle;
     skip(journal, element->tag);
     return handle;
+}
+
+TL_NOINLINE static tl_handle open_any_element(tl_journal *journal, tl_place place,
+                                              const tl_element *element) {
+    tl_handle handle = tl_stream_open(&journal->stream.sink, place, element);
+    if (!handle)
+        return 0;
+    if (journal->stream.matched_count || !may_skip_open(journal, place, element))
+        return record_open(journal, handle, place, element);
+    return skip_open(journal, handle, element);
+}
+
+static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *element) {
+    tl_journal *journal = (tl_journal *)sink;
+    tl_stream *stream = &journal->stream;
+    if (!may_skip_open(journal, place, element) ||
+        !tl_stream_is_plain(stream, place.parent, element->name))
+        return open_any_element(journal, place, element);
+    return skip_open(journal, tl_stream_open_plain(stream, place.parent, element), element);
 }
 
 TL_NOINLINE static void record_close(tl_journal *journal, tl_handle element,

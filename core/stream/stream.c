@@ -183,30 +183,34 @@ static bool add_record(tl_stream *stream) {
     return true;
 }
 
-bool tl_stream_add_unused(tl_stream *stream) {
-    stream->first_unused = add_record(stream) ? stream->record_count - 1 : 0;
-    return stream->first_unused;
-}
-
-void tl_stream_keep_tag(tl_stream *stream, tl_stream_element *record, const tl_token *tag) {
-    if (!tag || !(stream->relation_count || stream->keeps_tags))
-        return;
-    tl_buffer_append(&record->tag, tag->raw);
+static void keep_tag(tl_stream *stream, tl_stream_element *record, tl_bytes tag) {
+    tl_buffer_append(&record->tag, tag);
     hold(stream, record->tag.length);
     if (record->tag.failed)
         tl_fail(stream->context, TL_OUT_OF_MEMORY);
 }
 
-bool tl_stream_match(tl_stream *stream, tl_handle handle, tl_place place,
-                     const tl_element *element) {
-    if (stream->word_count)
-        memset(words_of(stream, handle), 0, stream->word_count * sizeof(uint64_t));
-    tl_subject_set(&stream->subject, element->name, element->space,
-                   element->tag ? element->tag->raw : (tl_bytes){0});
-    if (element->wraps_siblings)
-        hand_over_children(stream, place.parent, handle);
-    insert(stream, handle, place);
-    return stream->context->status == TL_OK;
+tl_handle tl_stream_open(tl_sink *sink, tl_place place, const tl_element *element) {
+    tl_stream *stream = (tl_stream *)sink;
+    if (!stream->first_unused) {
+        if (!add_record(stream))
+            return 0;
+        stream->first_unused = stream->record_count - 1;
+    }
+    tl_handle handle = tl_stream_open_plain(stream, place.parent, element);
+    tl_bytes tag = element->tag ? element->tag->raw : (tl_bytes){0};
+    if ((stream->relation_count || stream->keeps_tags) &&
+        tl_stream_may_move(stream, place.parent, element->name))
+        keep_tag(stream, tl_stream_at(stream, handle), tag);
+    if (tl_stream_may_match(stream, element->name)) {
+        for (size_t i = 0; i < stream->word_count; i++)
+            words_of(stream, handle)[i] = 0;
+        tl_subject_set(&stream->subject, element->name, element->space, tag);
+        if (element->wraps_siblings)
+            hand_over_children(stream, place.parent, handle);
+        insert(stream, handle, place);
+    }
+    return stream->context->status == TL_OK ? handle : 0;
 }
 
 void tl_stream_move(tl_sink *sink, tl_handle element, tl_place place) {

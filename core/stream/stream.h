@@ -65,6 +65,8 @@ bool tl_stream_init(tl_stream *stream, tl_context *context, const tl_program *pr
 /* Also takes a stream of all zeros. */
 void tl_stream_free(tl_stream *stream);
 
+/* Returns 0 if it has failed the context. A handle is reused after its last release. */
+tl_handle tl_stream_open(tl_sink *sink, tl_place place, const tl_element *element);
 void tl_stream_move(tl_sink *sink, tl_handle element, tl_place place);
 /* It matches a virtual body afresh, with its first tag. */
 void tl_stream_add_attributes(tl_sink *sink, tl_handle element, const tl_token *tag);
@@ -86,38 +88,37 @@ static inline bool tl_stream_may_match(const tl_stream *stream, tl_name name) {
     return name >= TL_KNOWN_NAMES || !stream->is_excluded[name];
 }
 
-/* The rare parts of tl_stream_open. False means that they have failed the context. */
-bool tl_stream_add_unused(tl_stream *stream);
-void tl_stream_keep_tag(tl_stream *stream, tl_stream_element *record, const tl_token *tag);
-bool tl_stream_match(tl_stream *stream, tl_handle handle, tl_place place,
-                     const tl_element *element);
+/* The adoption agency moves special elements that lie within a formatting element. */
+static inline bool tl_stream_may_move(const tl_stream *stream, tl_handle parent, tl_name name) {
+    bool is_block = (tl_categories(name) & (TL_IS_SPECIAL | TL_IS_VOID)) == TL_IS_SPECIAL;
+    return tl_stream_at(stream, parent)->is_in_formatting & is_block;
+}
 
-/* Returns 0 if it has failed the context. A handle is reused after its last release. */
-static inline tl_handle tl_stream_open(tl_sink *sink, tl_place place, const tl_element *element) {
-    tl_stream *stream = (tl_stream *)sink;
-    if (TL_UNLIKELY(!stream->first_unused) && !tl_stream_add_unused(stream))
-        return 0;
+/* Most elements can neither match nor move, and find an unused record. For these, tl_stream_open
+ * comes down to tl_stream_open_plain, which spares a job's callback any call. */
+static inline bool tl_stream_is_plain(const tl_stream *stream, tl_handle parent, tl_name name) {
+    return !tl_stream_may_match(stream, name) && stream->first_unused &&
+           !tl_stream_may_move(stream, parent, name);
+}
+
+static inline tl_handle tl_stream_open_plain(tl_stream *stream, tl_handle parent,
+                                             const tl_element *element) {
     tl_handle handle = stream->first_unused;
-    const tl_stream_element *parent = tl_stream_at(stream, place.parent);
+    const tl_stream_element *around = tl_stream_at(stream, parent);
     tl_stream_element *record = tl_stream_at(stream, handle);
     tl_name name = element->name;
-    uint32_t categories = tl_categories(name);
+    bool in_template = around->in_template | around->is_template;
+    bool is_in_formatting = around->is_in_formatting | !!(tl_categories(name) & TL_IS_FORMATTING);
     stream->first_unused = record->next_unused;
     stream->matched_count = 0;
     /* An unused record has no tag and no types. */
     record->name = name;
     record->references = 1;
     record->space = element->space;
-    record->in_template = parent->in_template | parent->is_template;
+    record->in_template = in_template;
     record->is_template = name == TL_TEMPLATE && element->space == TL_NAMESPACE_HTML;
     record->is_virtual = !element->tag;
-    record->is_in_formatting = parent->is_in_formatting | !!(categories & TL_IS_FORMATTING);
-    /* The adoption agency moves special elements that lie within a formatting element. */
-    bool is_movable = (categories & (TL_IS_SPECIAL | TL_IS_VOID)) == TL_IS_SPECIAL;
-    if (TL_UNLIKELY(parent->is_in_formatting & is_movable))
-        tl_stream_keep_tag(stream, record, element->tag);
-    if (tl_stream_may_match(stream, name) && !tl_stream_match(stream, handle, place, element))
-        return 0;
+    record->is_in_formatting = is_in_formatting;
     return handle;
 }
 

@@ -9,6 +9,7 @@ from tagloom._core.source cimport Codec
 cdef extern from "markup/escape.h" nogil:
     void tl_escape_text(const tl_context *context, tl_bytes text, tl_buffer *out)
     void tl_escape_value(const tl_context *context, tl_bytes value, tl_bytes tag, tl_buffer *out)
+    bint tl_may_need_escaping(const tl_context *context, tl_bytes text)
     bint tl_fits_raw_text(const tl_context *context, tl_bytes element_name, tl_bytes text)
     bint tl_fits_comment(const tl_context *context, tl_bytes text)
     bint tl_is_attribute_name(const tl_context *context, tl_bytes name)

@@ -4,6 +4,7 @@
 cimport cython
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH
 from libc.stdint cimport uint8_t
+from libc.string cimport memchr
 
 from tagloom._core cimport c
 from tagloom._core.source cimport attributes_of, copy_of, utf8_of, view_of

@@ -28,10 +28,11 @@ cdef bytes new_attribute_name(const tl_context *context, Codec codec, str name):
 cdef bytes new_value(const Tag *tag, Codec codec, str value):
     cdef tl_buffer out = EMPTY
     cdef bytes utf8 = utf8_of(value)
-    if "\0" in value:
+    if memchr(<const char *>utf8, 0, len(utf8)):
         raise ValueError("an attribute's value cannot hold a NUL character")
-    tl_escape_value(tag.context, view_of(utf8), tag.bytes, &out)
-    utf8 = taken(&out)
+    if tl_may_need_escaping(tag.context, view_of(utf8)):
+        tl_escape_value(tag.context, view_of(utf8), tag.bytes, &out)
+        utf8 = taken(&out)
     if PyUnicode_IS_COMPACT_ASCII(value):
         return utf8
     return codec.to_core(utf8.decode("utf-8", "surrogatepass"))

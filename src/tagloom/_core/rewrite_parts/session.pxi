@@ -24,6 +24,7 @@ cdef class Run(Driver):
         cdef Output output = self.editor.output
         cdef bint has_more = True
         cdef size_t size = len(self.chunk)
+        cdef uint64_t next_signal_check = 0
         output.expected_size = min(size, <size_t>ENOUGH_OUTPUT) if self.may_pause else size
         output.expected_size += output.expected_size // 16
         while has_more and not (self.may_pause and output.size >= ENOUGH_OUTPUT):
@@ -34,7 +35,9 @@ cdef class Run(Driver):
             if output.done - output.unwritten >= ENOUGH_OUTPUT:
                 output.flush()
             self.tokenizer.keep_from = output.unwritten
-            PyErr_CheckSignals()
+            if c.tl_tokenizer_offset(&self.tokenizer) >= next_signal_check:
+                next_signal_check = c.tl_tokenizer_offset(&self.tokenizer) + ENOUGH_OUTPUT
+                PyErr_CheckSignals()
         self.needs_input = not has_more
         self.is_finished = self.journal.has_ended
         self.result = output.take(self.is_finished)
