@@ -62,11 +62,13 @@ void tl_position_advance(tl_position *position, tl_encoding_family family, tl_by
     position->offset += bytes.length;
     position->characters += characters;
     position->line += tally.line_ends - (position->after_cr && bytes.data[0] == '\n');
-    if (!tally.line_ends)
+    if (tally.line_ends) {
+        const uint8_t *line = tl_scan.find_last_line(bytes.data, end);
+        bool is_narrow = characters == bytes.length;
+        position->column =
+            1 + (is_narrow ? (uint64_t)(end - line) : count_characters(family, line, end));
+    } else {
         position->column += characters;
-    else if (characters == bytes.length)
-        position->column = 1 + (uint64_t)(end - tally.last_line);
-    else
-        position->column = 1 + count_characters(family, tally.last_line, end);
+    }
     position->after_cr = end[-1] == '\r';
 }

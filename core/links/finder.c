@@ -3,7 +3,7 @@
 #include "tokenizer/attributes.h"
 #include "tokenizer/decode.h"
 
-enum { USUAL_MARKUP = 48 << 10, USUAL_TEXT = 16 << 10 };
+enum { USUAL_CANDIDATES = 256, USUAL_MARKUP = 48 << 10, USUAL_TEXT = 16 << 10 };
 
 typedef enum selection { OUTSIDE, SELECTED, EXCLUDED } selection;
 
@@ -162,9 +162,9 @@ static void start_collecting(tl_finder *finder, element_state *state, const tl_e
 
 /* Candidates */
 
-static bool enqueue(tl_finder *finder, tl_candidate candidate, tl_bytes markup) {
+static bool enqueue(tl_finder *finder, const tl_candidate *found, tl_bytes markup) {
     size_t index = (size_t)(finder->next - finder->first_stored);
-    if (!TL_RESERVE(finder->candidates, finder->capacity, index + 1)) {
+    if (!TL_RESERVE(finder->candidates, finder->capacity, index ? index + 1 : USUAL_CANDIDATES)) {
         tl_fail(finder->stream.context, TL_OUT_OF_MEMORY);
         return false;
     }
@@ -172,30 +172,31 @@ static bool enqueue(tl_finder *finder, tl_candidate candidate, tl_bytes markup) 
         tl_fail(finder->stream.context, TL_TOO_MUCH_HELD_BACK);
         return false;
     }
+    tl_candidate *candidate = &finder->candidates[index];
+    *candidate = *found;
     if (finder->query->wants_data) {
-        tl_position at = tl_tokenizer_locate(finder->tokenizer, candidate.offset);
-        candidate.line = at.line;
-        candidate.column = at.column;
+        tl_position at = tl_tokenizer_locate(finder->tokenizer, found->offset);
+        candidate->line = at.line;
+        candidate->column = at.column;
     }
-    candidate.source_start = finder->source_start;
-    candidate.source_end = finder->source_end;
-    candidate.markup_start = tape_end(&finder->markup);
-    candidate.markup_length = (uint32_t)markup.length;
-    candidate.text_start = tape_end(&finder->text);
-    candidate.text_floor = finder->text_floor;
+    candidate->source_start = finder->source_start;
+    candidate->source_end = finder->source_end;
+    candidate->markup_start = tape_end(&finder->markup);
+    candidate->markup_length = (uint32_t)markup.length;
+    candidate->text_start = tape_end(&finder->text);
+    candidate->text_floor = finder->text_floor;
     tl_buffer_append(&finder->markup.kept, markup);
     check_memory(finder);
     if (finder->stream.context->status != TL_OK)
         return false;
-    finder->candidates[index] = candidate;
     finder->next++;
     return true;
 }
 
 static bool names_element(const tl_context *context, const tl_link_rule *rule, tl_name name) {
-    if (!rule->tag.length || (name < TL_KNOWN_NAMES && name == rule->atom))
-        return true;
-    return name >= TL_KNOWN_NAMES &&
+    if (TL_LIKELY(name < TL_KNOWN_NAMES))
+        return name == rule->atom || !rule->tag.length;
+    return !rule->tag.length ||
            tl_equal_ignoring_case(tl_name_text(&context->names, name, TL_NAMESPACE_HTML),
                                   rule->tag);
 }
@@ -262,7 +263,7 @@ static void consider(tl_finder *finder, tl_handle handle, const tl_element *elem
         return;
     if (element->origin != TL_FROM_TAG)
         candidate.flags |= TL_CANDIDATE_COPY;
-    if (!enqueue(finder, candidate, tag))
+    if (!enqueue(finder, &candidate, tag))
         return;
     if (needs_body && element->is_empty && element->space == TL_NAMESPACE_HTML) {
         /* As in a feed's <link>URL</link>: only the tokens show where such a body ends. */
@@ -346,7 +347,7 @@ static void add_leaf(tl_sink *sink, tl_place place, const tl_token *token) {
     } else if (token->kind == TL_TOKEN_COMMENT && finder->query->wants_comments &&
                state_of(finder, place.parent)->selection == SELECTED) {
         tl_candidate comment = {.offset = token->offset, .flags = TL_CANDIDATE_COMMENT};
-        enqueue(finder, comment, token->raw);
+        enqueue(finder, &comment, token->raw);
     }
 }
 

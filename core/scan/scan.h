@@ -9,7 +9,6 @@ enum { TL_WIDEST_BLOCK = 32 };
 typedef struct tl_tally {
     size_t line_ends;          /* CR, LF and CRLF count as one each */
     size_t continuation_bytes; /* those that start no character in UTF-8 */
-    const uint8_t *last_line;  /* where it starts */
 } tl_tally;
 
 /* Each search returns the first match in [p, end), or `end`. None reads outside that range. */
@@ -22,6 +21,8 @@ typedef struct tl_scanner {
                                        const uint8_t bytes[4]);
     /* "</", "<!", or a "<" that ends the range. */
     const uint8_t *(*find_raw_text_markup)(const uint8_t *p, const uint8_t *end);
+    /* The byte after the last CR or LF, or `p`. */
+    const uint8_t *(*find_last_line)(const uint8_t *p, const uint8_t *end);
     tl_tally (*tally)(const uint8_t *p, const uint8_t *end);
     /* The tokenizer's shortcut: see scan/common_token.inc. It returns the end of the token, or
      * NULL. It may read any of the TL_WIDEST_BLOCK bytes before `end`, even those before `p`. */

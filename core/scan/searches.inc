@@ -68,36 +68,67 @@ TARGET static const uint8_t *find_raw_text_markup(const uint8_t *p, const uint8_
     return p;
 }
 
-/* A CRLF counts at its LF. */
-TARGET static inline uint64_t line_ends(block b, uint64_t before_lf) {
-    return equal(b, '\n') | (equal(b, '\r') & ~before_lf);
+/* Adds the last block of a range, less its first `overlap` bytes. A CRLF counts at its LF. */
+TARGET static inline void tally_last_block(tl_tally *tally, block b, size_t overlap) {
+    uint64_t lf = equal(b, '\n'), ends = lf | (equal(b, '\r') & ~(lf >> BITS_PER_BYTE));
+    overlap *= BITS_PER_BYTE;
+    tally->line_ends += (size_t)__builtin_popcountll(ends >> overlap);
+    tally->continuation_bytes += (size_t)__builtin_popcountll(continuation(b) >> overlap);
+}
+
+/* The same for whole blocks that a further byte follows. Each lane counts for itself. */
+TARGET static inline void tally_blocks(tl_tally *tally, const uint8_t *p, size_t count) {
+    typedef int8_t lanes __attribute__((vector_size(BLOCK)));
+    lanes ends = {0}, continuations = {0}, b, next;
+    for (; count; count--, p += BLOCK) {
+        memcpy(&b, p, BLOCK);
+        memcpy(&next, p + 1, BLOCK);
+        ends -= (b == '\n') | ((b == '\r') & (next != '\n'));
+        continuations -= b < (int8_t)0xC0;
+    }
+    uint8_t counts[2][BLOCK];
+    uint16_t sums[2] = {0};
+    memcpy(counts[0], &ends, BLOCK);
+    memcpy(counts[1], &continuations, BLOCK);
+    for (size_t i = 0; i < BLOCK; i++) {
+        sums[0] += counts[0][i];
+        sums[1] += counts[1][i];
+    }
+    tally->line_ends += sums[0];
+    tally->continuation_bytes += sums[1];
 }
 
 TARGET static tl_tally tally(const uint8_t *p, const uint8_t *end) {
-    tl_tally result = {.last_line = p};
-    bool is_short = end - p < BLOCK;
-    const uint8_t *with_line_end = NULL;
-    uint64_t ends, last_ends = 0;
-    for (; end - p > BLOCK; p += BLOCK) {
-        block b = load(p);
-        ends = line_ends(b, equal(load(p + 1), '\n'));
-        result.line_ends += (size_t)__builtin_popcountll(ends);
-        result.continuation_bytes += (size_t)__builtin_popcountll(continuation(b));
-        with_line_end = ends ? p : with_line_end;
-        last_ends = ends ? ends : last_ends;
+    tl_tally result = {0};
+    if (end - p < BLOCK) {
+        tally_last_block(&result, load_tail(p, end), 0);
+        return result;
     }
-    block b = is_short ? load_tail(p, end) : load(end - BLOCK);
-    size_t overlap = is_short ? 0 : (size_t)(BLOCK - (end - p)) * BITS_PER_BYTE;
-    ends = line_ends(b, equal(b, '\n') >> BITS_PER_BYTE) >> overlap;
-    result.line_ends += (size_t)__builtin_popcountll(ends);
-    result.continuation_bytes += (size_t)__builtin_popcountll(continuation(b) >> overlap);
-    if (ends || last_ends)
-        result.last_line = (ends ? p : with_line_end) + last_marked(ends ? ends : last_ends) + 1;
+    while (end - p > BLOCK) {
+        size_t count = (size_t)(end - p - 1) / BLOCK;
+        count = count < INT8_MAX ? count : INT8_MAX;
+        tally_blocks(&result, p, count);
+        p += count * BLOCK;
+    }
+    tally_last_block(&result, load(end - BLOCK), (size_t)(BLOCK - (end - p)));
     return result;
+}
+
+TARGET static const uint8_t *find_last_line(const uint8_t *p, const uint8_t *end) {
+    for (; end - p >= BLOCK; end -= BLOCK) {
+        block b = load(end - BLOCK);
+        uint64_t mask = equal(b, '\n') | equal(b, '\r');
+        if (mask)
+            return end - BLOCK + last_marked(mask) + 1;
+    }
+    while (end > p && end[-1] != '\n' && end[-1] != '\r')
+        end--;
+    return end;
 }
 
 #include "scan/common_token.inc"
 
 const tl_scanner SCANNER = {
-    PATH_NAME, find_any, find_any_or_high, find_raw_text_markup, tally, read_common_token, read_next_tag,
+    PATH_NAME,      find_any, find_any_or_high,  find_raw_text_markup,
+    find_last_line, tally,    read_common_token, read_next_tag,
 };

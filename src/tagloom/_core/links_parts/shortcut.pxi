@@ -1,6 +1,9 @@
 # Plain links, made without the URL parser and without a call to the policy.
 
 cimport cython
+from cpython.object cimport PyObject, PyTypeObject
+
+cdef tuple NO_ARGUMENTS = ()
 
 
 @cython.final
@@ -118,7 +121,10 @@ cdef class Shortcut:
         if url is None or len(url) > self.longest:
             scheme = written_scheme(raw, candidate.codec)
             return scheme is not None and self.refuses_scheme(scheme)
-        cdef LinkFields link = LinkFields.__new__(self.link_type)
+        # Through `__new__`, this would be a Python call for each link.
+        cdef LinkFields link = (<PyTypeObject *>self.link_type).tp_new(
+            self.link_type, <PyObject *>NO_ARGUMENTS, NULL
+        )
         link.url = url
         link.referrer = self.referrer
         if self.keeps_data:
