@@ -120,8 +120,9 @@ static void record_still_open(tl_journal *journal) {
 }
 
 static void wake(tl_journal *journal) {
-    if (!journal->is_resting)
+    if (!journal->has_rested)
         return;
+    journal->is_resting = true; /* These elements matched nothing. */
     record_skipped(journal);
     record_still_open(journal);
     for (size_t i = 0; i < journal->skipped_end_count; i++) {
@@ -130,14 +131,15 @@ static void wake(tl_journal *journal) {
             event->name = journal->skipped_ends[i];
     }
     journal->skipped_end_count = 0;
-    journal->is_resting = false;
+    journal->is_resting = journal->has_rested = false;
 }
 
 void tl_journal_rest(tl_journal *journal, tl_handle innermost) {
-    if (journal->is_resting || journal->tail != UINT64_MAX)
+    if (journal->tail != UINT64_MAX)
         return;
-    journal->is_resting = true;
-    journal->last_recorded = journal->innermost = innermost;
+    if (!journal->has_rested)
+        journal->last_recorded = journal->innermost = innermost;
+    journal->is_resting = journal->has_rested = true;
 }
 
 static inline void skip(tl_journal *journal, const tl_token *token) {
@@ -163,7 +165,6 @@ static void wait_if_wanted(tl_journal *journal, uint64_t position) {
 
 static tl_handle record_open(tl_journal *journal, tl_handle handle, tl_place place,
                              const tl_element *element) {
-    wake(journal);
     data_of(journal, handle)->wait = 0;
     const tl_token *own = element->origin == TL_FROM_TAG ? element->tag : NULL;
     tl_bytes copied = element->tag && !own ? element->tag->raw : (tl_bytes){0};
@@ -219,9 +220,20 @@ TL_NOINLINE static tl_handle open_any_element(tl_journal *journal, tl_place plac
     tl_handle handle = tl_stream_open(&journal->stream.sink, place, element);
     if (!handle)
         return 0;
-    if (journal->stream.matched_count || !may_skip_open(journal, place, element))
-        return record_open(journal, handle, place, element);
-    return skip_open(journal, handle, element);
+    bool is_ordinary = may_skip_open(journal, place, element);
+    if (is_ordinary && !journal->stream.matched_count)
+        return skip_open(journal, handle, element);
+    /* An image or the like comes and goes within one token, so its ancestors can stay unrecorded.
+     */
+    if (is_ordinary && element->is_empty && !journal->skipped_end_count) {
+        record_skipped(journal);
+        journal->is_resting = false;
+        journal->visitor = handle;
+        place = (tl_place){.parent = journal->last_recorded};
+    } else {
+        wake(journal);
+    }
+    return record_open(journal, handle, place, element);
 }
 
 static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *element) {
@@ -235,7 +247,9 @@ static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *e
 
 TL_NOINLINE static void record_close(tl_journal *journal, tl_handle element,
                                      const tl_token *end_tag, uint64_t offset) {
-    wake(journal);
+    if (element != journal->visitor)
+        wake(journal);
+    journal->visitor = 0;
     element_data *data = data_of(journal, element);
     if (data->wait) {
         event_at(journal, data->wait - 1)->flags &= ~TL_EVENT_WAITS;

@@ -77,9 +77,10 @@ typedef struct tl_journal {
     uint64_t first, last; /* the positions of the events in `events` */
     const tl_token *token;
     uint64_t claimed, tail_offset;
-    bool is_resting, has_skipped;
-    /* While resting, the open elements between these went unrecorded. */
+    bool is_resting, has_rested, has_skipped;
+    /* If it `has_rested`, the open elements between these went unrecorded. */
     tl_handle last_recorded, innermost;
+    tl_handle visitor; /* an empty element that is being recorded without them */
     /* What a token has ended without a tag, in case that token is yet recorded. */
     tl_name skipped_ends[TL_MOST_SKIPPED_ENDS];
     size_t skipped_end_count;
@@ -101,7 +102,8 @@ bool tl_journal_record(tl_journal *journal, tl_tokenizer *tokenizer, tl_builder 
 
 /* Says that all events are replayed, and that the client will merely copy what follows within
  * `innermost`, until a selector matches or the builder makes a repair. Till then nothing is
- * recorded; at that point the elements that are still open are, as if their tags had no bytes. */
+ * recorded; at that point the elements that are still open are, as if their tags had no bytes.
+ * An empty element may come before them, and then has `innermost` for its parent. */
 void tl_journal_rest(tl_journal *journal, tl_handle innermost);
 
 /* NULL past the last. An event is valid until the next tl_journal_record. */
