@@ -27,7 +27,10 @@ static void take_finished(job *j, tl_finder *finder) {
         CHECK(found->value_start <= found->value_end && found->value_end <= markup.length);
         note(found->offset << 32 | found->line << 20 | found->column << 8 | found->flags);
         note_bytes(markup);
-        note_bytes(tl_candidate_text(finder, found));
+        tl_bytes text = tl_candidate_text(finder, found);
+        CHECK(!text.length ||
+              tl_starts_with_ignoring_case(tl_candidate_text_and_more(finder, found), text));
+        note_bytes(text);
         note_url(
             j, (tl_bytes){markup.data + found->value_start, found->value_end - found->value_start});
     }

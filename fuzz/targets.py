@@ -22,6 +22,8 @@ RARITIES = [
     "<p " + " ".join(f"a{n % 30}=&lt;{n}" for n in range(40)) + ">",
     "".join(f"<x-{n}><b id={n}>" for n in range(40)) + "<p>x</b></x-3>y",
     "<select><button><selectedcontent></button><option><b>a&amp;<i>b</b>c<option selected>d",
+    "<b><div><select><option>a</option><selectedcontent>b<option selected>c</select></b>",
+    "<p>a<b>c</b><img>d<div>e<br><p>f<hr>g</div><a href=h>i<img alt=j></a>k<input>l" * 2,
     "<html a=1><body b=2>x<html C=3 a=4><body d='5'><table> a<tr>b</table>",
     "<head><img><p id=a>x<body class=a>y",
     "<base href=/a/><a href=b>c<img alt=d srcset='e 1x, f 2x'></a><style>@import 'g'</style>",

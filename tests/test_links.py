@@ -500,3 +500,11 @@ def test_memory_stays_flat():
 def test_a_repeated_content_type_is_read_as_in_a_browser(header, texts):
     links = tagloom.extract_links(b"<a href=x>\xe9", "https://a.test/", content_type=header)
     assert [link.text for link in links] == texts
+
+
+def test_nested_links_each_have_their_own_long_text():
+    words = [f"w{number}" for number in range(1500)]
+    page = "".join(f"<a href=/{word}><object>{word} " for word in words)
+    for number, link in enumerate(tagloom.extract_links(page, "https://example.com/")):
+        assert link.text == " ".join(words[number:])[:1024].rstrip()
+    assert number == 1499

@@ -86,14 +86,16 @@ def test_streaming_matches_equal_the_trees_on_real_pages():
             assert seen == [element.tag for element in document.select(selector)], name
 
 
-def test_resting_between_matches_changes_nothing():
+@pytest.mark.parametrize("selector", ["[id], li, td, b, svg", "br, hr, img, input, meta, col, g"])
+def test_resting_between_matches_changes_nothing(selector):
     for edit in EDITS.values():
-        resting, awake = (handling("[id], li, td, b, svg", edit) for _ in range(2))
+        resting, awake = (handling(selector, edit) for _ in range(2))
         awake.on_comment(lambda comment: None)
         for seed in range(500):
-            source = soup(seed).replace("plaintext", "p")
+            source = soup(seed).replace("plaintext", "p").replace("<span", "<img")
             with contextlib.suppress(ValueError):
                 expected = awake.rewrite(source)
+                assert resting.rewrite(source) == expected, source
                 assert resting.rewrite(chunked(source, 3)) == expected, source
 
 

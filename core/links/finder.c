@@ -424,6 +424,13 @@ tl_bytes tl_candidate_text(const tl_finder *finder, const tl_candidate *candidat
     return tape_bytes(&finder->text, candidate->text_start, candidate->text_length);
 }
 
+tl_bytes tl_candidate_text_and_more(const tl_finder *finder, const tl_candidate *candidate) {
+    uint64_t wanted = 2 * (uint64_t)candidate->text_length;
+    uint64_t available = tape_end(&finder->text) - candidate->text_start;
+    return tape_bytes(&finder->text, candidate->text_start,
+                      wanted < available ? wanted : available);
+}
+
 void tl_finder_drop(tl_finder *finder, size_t count) {
     finder->first += count;
     size_t live = (size_t)(finder->next - finder->first);

@@ -140,6 +140,8 @@ static inline tl_candidate *tl_finder_at(const tl_finder *finder, uint64_t numbe
 tl_bytes tl_candidate_markup(const tl_finder *finder, const tl_candidate *candidate);
 /* UTF-8, with the marks of its runs. */
 tl_bytes tl_candidate_text(const tl_finder *finder, const tl_candidate *candidate);
+/* The same with up to as much again of the text that follows, which holds that of later ones. */
+tl_bytes tl_candidate_text_and_more(const tl_finder *finder, const tl_candidate *candidate);
 
 /* Takes candidates that are not open from the front of the queue. */
 void tl_finder_drop(tl_finder *finder, size_t count);

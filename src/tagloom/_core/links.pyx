@@ -8,7 +8,7 @@ from libc.string cimport memchr, memcpy, memset
 from tagloom._core cimport c
 from tagloom._core.c cimport c_bool, tl_buffer, tl_bytes, tl_context, tl_name, tl_sink, tl_token
 from tagloom._core.select cimport Program, tl_program
-from tagloom._core.source cimport Codec, Driver, Engine, attributes_of, utf8_of, view_of
+from tagloom._core.source cimport Codec, Driver, Engine, attributes_of, copy_of, utf8_of, view_of
 
 from tagloom._core.source import codec_for
 
@@ -55,8 +55,8 @@ cdef extern from "links/finder.h" nogil:
         c_bool wants_data, wants_comments
 
     ctypedef struct tl_candidate:
-        uint64_t offset, line, column, source_start, source_end
-        uint32_t markup_length, value_start, value_end, rel_start, rel_end
+        uint64_t offset, line, column, source_start, source_end, text_start
+        uint32_t markup_length, text_length, value_start, value_end, rel_start, rel_end
         uint16_t rule
         uint8_t space, flags
 
@@ -73,6 +73,7 @@ cdef extern from "links/finder.h" nogil:
     tl_candidate *tl_finder_at(const tl_finder *finder, uint64_t number)
     tl_bytes tl_candidate_markup(const tl_finder *finder, const tl_candidate *candidate)
     tl_bytes tl_candidate_text(const tl_finder *finder, const tl_candidate *candidate)
+    tl_bytes tl_candidate_text_and_more(const tl_finder *finder, const tl_candidate *candidate)
     void tl_finder_drop(tl_finder *finder, size_t count)
 
 
@@ -80,6 +81,7 @@ cdef enum:
     # One step reads about this many bytes, so that a source in one piece also streams.
     STEP = 1 << 16
     MOST_TAKEN = 128
+    LONGEST_OWN_TEXT = 256
 
 LONGEST_CONTENT = TL_LONGEST_CONTENT
 BREAK = "\0" + chr(TL_RUN_TEXT)

@@ -11,7 +11,9 @@ cdef class Candidate:
     """An element or a comment. It owns a copy of its bytes, and decodes them when it is asked."""
 
     cdef tl_candidate found
-    cdef bytes data  # its markup, then its text
+    cdef bytes data  # its markup, then its text unless that is shared
+    cdef bytes shared_text
+    cdef size_t shared_from
     cdef Codec codec
     cdef Engine engine
     cdef c.tl_syntax syntax  # borrows from the engine
@@ -115,6 +117,10 @@ cdef class Candidate:
         return c.tl_bytes_between(start, start + self.found.markup_length)
 
     cdef tl_bytes text(self) noexcept:
+        if self.shared_text is not None:
+            return tl_bytes(
+                view_of(self.shared_text).data + self.shared_from, self.found.text_length
+            )
         cdef tl_bytes data = view_of(self.data)
         return c.tl_bytes_between(data.data + self.found.markup_length, data.data + data.length)
 

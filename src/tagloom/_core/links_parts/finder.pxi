@@ -78,6 +78,8 @@ cdef class Finder(Driver):
     cdef str given_encoding
     cdef list pieces  # of the transcript, if there is one
     cdef uint64_t next_directive
+    cdef bytes shared_text
+    cdef uint64_t shared_start, shared_end  # where that lies in the finder's text
     # Links before this offset share the encoding that is known there.
     cdef public uint64_t settled_at
 
@@ -160,9 +162,11 @@ cdef class Finder(Driver):
         cdef Candidate candidate = Candidate.__new__(Candidate)
         cdef tl_candidate *found = &candidate.found
         found[0] = tl_finder_at(&self.finder, number)[0]
-        candidate.data = joined(
-            tl_candidate_markup(&self.finder, found), tl_candidate_text(&self.finder, found)
-        )
+        cdef tl_bytes text = tl_candidate_text(&self.finder, found)
+        if text.length > LONGEST_OWN_TEXT:
+            self.share_text(candidate)
+            text.length = 0
+        candidate.data = joined(tl_candidate_markup(&self.finder, found), text)
         candidate.codec = self.input.codec
         candidate.encoding = self.input.codec_at(
             max(found.offset + found.markup_length, self.settled_at)
@@ -174,6 +178,20 @@ cdef class Finder(Driver):
         if found.flags & TL_CANDIDATE_LINK and not found.flags & TL_CANDIDATE_SEVERAL:
             candidate.note = self.query.notes[found.rule]
         return candidate
+
+    cdef int share_text(self, Candidate candidate) except -1:
+        """Nested links have most of their text in common. A copy for each would be quadratic."""
+        cdef const tl_candidate *found = &candidate.found
+        if not (
+            self.shared_start <= found.text_start
+            and found.text_start + found.text_length <= self.shared_end
+        ):
+            self.shared_text = copy_of(tl_candidate_text_and_more(&self.finder, found))
+            self.shared_start = found.text_start
+            self.shared_end = found.text_start + len(self.shared_text)
+        candidate.shared_text = self.shared_text
+        candidate.shared_from = found.text_start - self.shared_start
+        return 0
 
     cdef int run(self) except -1:
         cdef tl_token token
