@@ -69,25 +69,28 @@ static uint32_t end_of(const tl_token *token) {
     return (uint32_t)(token->offset + token->raw.length);
 }
 
-static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *element) {
-    tl_dom *dom = dom_of(sink);
+static inline void describe_element(tl_node *node, const tl_element *element, unsigned flags) {
+    uint32_t start = (uint32_t)element->offset;
+    node->start = start;
+    node->inner_start = node->inner_end = node->end =
+        element->origin == TL_FROM_TAG ? end_of(element->tag) : start;
+    node->name = element->name;
+    node->flags = (uint16_t)flags;
+    node->space = element->space;
+    node->kind = TL_NODE_ELEMENT;
+}
+
+TL_NOINLINE static tl_handle open_any_element(tl_dom *dom, tl_place place,
+                                              const tl_element *element) {
     const tl_token *tag = element->tag;
-    bool has_own_tag = element->origin == TL_FROM_TAG;
-    uint32_t start = (uint32_t)element->offset, end = has_own_tag ? end_of(tag) : start;
     unsigned flags = tl_dom_traits(dom, element->name, element->space);
     if (element->is_empty && !(flags & TL_NODE_VOID) && tag && tag->flags & TL_TOKEN_SELF_CLOSING)
         flags |= TL_NODE_SELF_CLOSED;
     tl_node_id id = add(dom);
     if (!id)
         return 0;
-    tl_node *node = &dom->nodes[id];
-    node->start = start;
-    node->inner_start = node->inner_end = node->end = end;
-    node->name = element->name;
-    node->kind = TL_NODE_ELEMENT;
-    node->space = element->space;
-    node->flags = (uint16_t)flags;
-    if (TL_UNLIKELY(!has_own_tag && tag)) {
+    describe_element(&dom->nodes[id], element, flags);
+    if (element->origin != TL_FROM_TAG && tag) {
         tl_bytes original = tl_dom_source(dom, (uint32_t)tag->offset, end_of(tag));
         succeeded(dom, tl_dom_borrow(dom, id, original));
         dom->nodes[id].flags |= TL_NODE_REOPENED;
@@ -95,6 +98,19 @@ static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *e
             take_children(dom->nodes, (tl_node_id)place.parent, id);
     }
     insert(dom, place, id);
+    return id;
+}
+
+/* Nearly every element has a tag of its own and becomes a new last child. That takes no call. */
+static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *element) {
+    tl_dom *dom = dom_of(sink);
+    if (TL_UNLIKELY(element->origin != TL_FROM_TAG || element->is_empty || place.before ||
+                    dom->count == dom->capacity))
+        return open_any_element(dom, place, element);
+    unsigned flags = tl_dom_traits(dom, element->name, element->space);
+    tl_node_id id = add(dom);
+    insert(dom, place, id);
+    describe_element(&dom->nodes[id], element, flags);
     return id;
 }
 
