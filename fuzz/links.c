@@ -24,15 +24,15 @@ static void take_finished(job *j, tl_finder *finder) {
         if (found->flags & TL_CANDIDATE_OPEN)
             break;
         tl_bytes markup = tl_candidate_markup(finder, found);
-        CHECK(found->value_start <= found->value_end && found->value_end <= markup.length);
+        CHECK(found->values.start <= found->values.end && found->values.end <= markup.length);
         note(found->offset << 32 | found->line << 20 | found->column << 8 | found->flags);
         note_bytes(markup);
         tl_bytes text = tl_candidate_text(finder, found);
         CHECK(!text.length ||
               tl_starts_with_ignoring_case(tl_candidate_text_and_more(finder, found), text));
         note_bytes(text);
-        note_url(
-            j, (tl_bytes){markup.data + found->value_start, found->value_end - found->value_start});
+        note_url(j, (tl_bytes){markup.data + found->values.start,
+                               found->values.end - found->values.start});
     }
     tl_finder_drop(finder, (size_t)(number - finder->first));
 }

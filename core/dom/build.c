@@ -1,51 +1,6 @@
-#include "dom/build.h"
+#include "dom/building.h"
 
-#include "markup/tag_edit.h"
-#include "tokenizer/attributes.h"
 #include "tokenizer/decode.h"
-
-static tl_dom *dom_of(tl_sink *sink) {
-    return ((tl_dom_sink *)sink)->dom;
-}
-
-static bool succeeded(tl_dom *dom, bool has_memory) {
-    if (!has_memory)
-        tl_fail(dom->context, TL_OUT_OF_MEMORY);
-    return has_memory;
-}
-
-/* Adds a node with no links, for the caller to fill in: one made on the stack and then copied
- * stalls the processor. Returns 0 if memory ran out. */
-static inline tl_node_id add(tl_dom *dom) {
-    if (TL_UNLIKELY(dom->count == dom->capacity) && !succeeded(dom, tl_dom_grow(dom)))
-        return 0;
-    tl_node *node = &dom->nodes[dom->count];
-    node->parent = TL_NO_PARENT;
-    node->first_child = node->next = node->previous = 0;
-    return (tl_node_id)dom->count++;
-}
-
-static tl_node_id add_copy(tl_dom *dom, tl_node node) {
-    tl_node_id id = add(dom);
-    node.parent = TL_NO_PARENT;
-    node.first_child = node.next = node.previous = 0;
-    if (id)
-        dom->nodes[id] = node;
-    return id;
-}
-
-/* tl_dom_link for a new last child, which nearly every node is. */
-static inline void append(tl_node *nodes, tl_node_id parent, tl_node_id id) {
-    tl_node_id first = nodes[parent].first_child;
-    nodes[id].parent = parent;
-    if (first) {
-        tl_node_id last = nodes[first].previous;
-        nodes[id].previous = last;
-        nodes[last].next = nodes[first].previous = id;
-    } else {
-        nodes[parent].first_child = nodes[id].previous = id;
-    }
-}
 
 static inline bool is_before_table(const tl_dom *dom, tl_place place) {
     return TL_UNLIKELY(place.before) && dom->nodes[place.before].parent != TL_NO_PARENT;
@@ -56,17 +11,6 @@ static inline void insert(tl_dom *dom, tl_place place, tl_node_id id) {
         tl_dom_link(dom, dom->nodes[place.before].parent, (tl_node_id)place.before, id);
     else
         append(dom->nodes, (tl_node_id)place.parent, id);
-}
-
-static void take_children(tl_node *nodes, tl_node_id from, tl_node_id to) {
-    nodes[to].first_child = nodes[from].first_child;
-    nodes[from].first_child = 0;
-    for (tl_node_id child = nodes[to].first_child; child; child = nodes[child].next)
-        nodes[child].parent = to;
-}
-
-static uint32_t end_of(const tl_token *token) {
-    return (uint32_t)(token->offset + token->raw.length);
 }
 
 static inline void describe_element(tl_node *node, const tl_element *element, unsigned flags) {
@@ -180,8 +124,7 @@ static inline void add_leaf(tl_dom *dom, tl_place place, const tl_token *token, 
     }
 }
 
-/* Adds a piece to a text node. */
-static void join(tl_dom *dom, tl_node_id text, tl_node piece) {
+void tl_dom_join(tl_dom *dom, tl_node_id text, tl_node piece) {
     bool is_joined = dom->nodes[text].flags & TL_NODE_JOINED;
     tl_node_id last = is_joined ? dom->nodes[text].last_piece : text;
     if (dom->nodes[last].inner_end == piece.inner_start &&
@@ -228,7 +171,7 @@ TL_NOINLINE static void insert_any_leaf(tl_dom *dom, tl_place place, const tl_to
     if (token->kind == TL_TOKEN_TEXT && dom->nodes[previous].kind == TL_NODE_TEXT) {
         tl_node piece = {0};
         describe_leaf(&piece, token, TL_NODE_TEXT);
-        join(dom, previous, piece);
+        tl_dom_join(dom, previous, piece);
     } else {
         add_leaf(dom, place, token, is_empty_text(dom, token) ? TL_NODE_CRUFT : kinds[token->kind]);
     }
@@ -259,113 +202,6 @@ static void move(tl_sink *sink, tl_handle element, tl_place place) {
     insert(dom_of(sink), place, (tl_node_id)element);
 }
 
-/* Notes the names of a tag's attributes, and adds those that are new to `merged`, if given. */
-static bool note_attributes(const tl_context *context, tl_set *names, tl_bytes tag,
-                            tl_buffer *merged) {
-    tl_attribute_reader reader;
-    tl_attribute attribute;
-    tl_buffer scratch = {0};
-    bool has_memory = true, is_new;
-    tl_attributes_begin(&reader, context, tag);
-    while (has_memory && tl_attributes_next(&reader, &attribute)) {
-        has_memory = tl_set_add(names, tl_decoded_name(context, attribute.name, &scratch), &is_new);
-        if (has_memory && is_new && merged)
-            tl_tag_extend(merged, &attribute);
-    }
-    has_memory = has_memory && !scratch.failed && !(merged && merged->failed);
-    tl_buffer_free(&scratch);
-    return has_memory;
-}
-
-static bool start_merging(tl_dom *dom, tl_node_id id, tl_set *names) {
-    tl_bytes tag = tl_dom_tag(dom, id);
-    tl_buffer copy = {0};
-    tl_tag_make_extensible(dom->context, tag, &copy);
-    bool has_memory = !copy.failed && note_attributes(dom->context, names, tag, NULL) &&
-                      tl_dom_own(dom, id, tl_buffer_bytes(&copy));
-    tl_buffer_free(&copy);
-    return has_memory;
-}
-
-static void add_attributes(tl_sink *sink, tl_handle element, const tl_token *tag) {
-    tl_dom *dom = dom_of(sink);
-    tl_node_id id = (tl_node_id)element;
-    const tl_node *node = &dom->nodes[id];
-    bool is_body = node->name == TL_BODY, owns_tag = node->flags & TL_NODE_OWNS_BYTES;
-    if (!tl_dom_has_bytes(dom, id)) {
-        tl_late_tag late = dom->late_tags[is_body] =
-            (tl_late_tag){id, (uint32_t)tag->offset, end_of(tag)};
-        succeeded(dom, tl_dom_borrow(dom, id, tl_dom_source(dom, late.start, late.end)));
-        return;
-    }
-    tl_set *names = &((tl_dom_sink *)sink)->merged_names[is_body];
-    bool is_merging = owns_tag && dom->owned[node->owned].bytes.capacity;
-    succeeded(dom,
-              (is_merging || start_merging(dom, id, names)) &&
-                  note_attributes(dom->context, names, tag->raw, &dom->owned[node->owned].bytes));
-}
-
-static tl_node mirror_image(tl_dom_sink *sink, tl_node_id original) {
-    tl_node node = sink->dom->nodes[original];
-    sink->mirrored_bytes += node.kind == TL_NODE_ELEMENT ? tl_dom_tag(sink->dom, original).length
-                                                         : node.end - node.start;
-    node.flags |= TL_NODE_MIRRORED;
-    return node;
-}
-
-/* Copies a node without its children. Returns 0 on failure. */
-static tl_node_id mirror_node(tl_dom_sink *sink, tl_node_id original) {
-    tl_dom *dom = sink->dom;
-    tl_node_id copy = 0;
-    if (dom->nodes[original].kind == TL_NODE_ELEMENT) {
-        tl_node node = mirror_image(sink, original);
-        node.inner_start = tl_dom_inner_start(dom, original);
-        node.flags &= ~TL_NODE_OWNS_BYTES;
-        copy = add_copy(dom, node);
-        if (copy && node.flags & TL_NODE_REOPENED)
-            succeeded(dom, tl_dom_borrow(dom, copy, tl_dom_tag(dom, original)));
-    } else {
-        TL_EACH_PIECE(piece, dom, original) {
-            if (copy)
-                join(dom, copy, mirror_image(sink, piece));
-            else
-                copy = add_copy(dom, mirror_image(sink, piece));
-        }
-    }
-    /* Options can hold copies of options, which only the tree can count. */
-    const tl_limits *limits = &dom->context->limits;
-    uint64_t input = dom->nodes[original].end;
-    if (sink->mirrored_bytes > limits->cloned_bytes + limits->cloned_ratio * input)
-        tl_fail(dom->context, TL_TOO_MUCH_CLONED);
-    return dom->context->status == TL_OK ? copy : 0;
-}
-
-/* The copy grows outside the tree. Returns 0 on failure. */
-static tl_node_id mirror_subtree(tl_dom_sink *sink, tl_node_id top) {
-    tl_dom *dom = sink->dom;
-    tl_node_id parent = TL_NO_PARENT, copy = 0;
-    tl_walk walk = tl_walk_from(top);
-    do {
-        copy = walk.is_leaving ? parent : mirror_node(sink, walk.id);
-        if (!copy)
-            return 0;
-        if (!walk.is_leaving && parent != TL_NO_PARENT)
-            append(dom->nodes, parent, copy);
-        parent = walk.is_leaving ? dom->nodes[copy].parent : copy;
-    } while (tl_walk_on(&walk, dom));
-    return copy;
-}
-
-static void mirror(tl_sink *sink, tl_handle option, tl_handle selectedcontent) {
-    tl_dom *dom = dom_of(sink);
-    /* It comes first, since either element may hold the other. */
-    tl_node_id copy = option ? mirror_subtree((tl_dom_sink *)sink, (tl_node_id)option) : 0;
-    while (dom->nodes[selectedcontent].first_child)
-        tl_dom_unlink(dom, dom->nodes[selectedcontent].first_child);
-    if (copy)
-        take_children(dom->nodes, copy, (tl_node_id)selectedcontent);
-}
-
 static void set_quirks(tl_sink *sink, tl_quirks quirks) {
     dom_of(sink)->quirks = quirks;
 }
@@ -379,8 +215,8 @@ void tl_dom_sink_init(tl_dom_sink *sink, tl_dom *dom) {
                  .cruft = insert_cruft,
                  .move = move,
                  .detach = detach,
-                 .add_attributes = add_attributes,
-                 .mirror = mirror,
+                 .add_attributes = tl_dom_merge_attributes,
+                 .mirror = tl_dom_mirror,
                  .set_quirks = set_quirks,
                  .keeps_names = true},
         .dom = dom,

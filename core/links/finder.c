@@ -19,28 +19,6 @@ static element_state *state_of(const tl_finder *finder, tl_handle element) {
     return tl_stream_data(&finder->stream, element);
 }
 
-static uint64_t tape_end(const tl_tape *tape) {
-    return tape->dropped + tape->kept.length;
-}
-
-static tl_bytes tape_bytes(const tl_tape *tape, uint64_t start, size_t length) {
-    return length ? (tl_bytes){tape->kept.data + (start - tape->dropped), length} : TL_LITERAL("");
-}
-
-/* Moving the rest forward only when a fair share is dead keeps the time linear. */
-static bool is_worth_moving(uint64_t dead, uint64_t live) {
-    return dead && dead >= live / 4;
-}
-
-static void tape_drop_before(tl_tape *tape, uint64_t position) {
-    size_t dead = (size_t)(position - tape->dropped), live = tape->kept.length - dead;
-    if (!is_worth_moving(dead, live))
-        return;
-    memmove(tape->kept.data, tape->kept.data + dead, live);
-    tape->kept.length = live;
-    tape->dropped = position;
-}
-
 static void check_memory(tl_finder *finder) {
     if (TL_UNLIKELY(finder->markup.kept.failed || finder->text.kept.failed ||
                     finder->scratch.failed))
@@ -78,7 +56,7 @@ static bool parts_words(tl_name name) {
 static void end_text_at(const tl_finder *finder, tl_candidate *candidate, uint64_t end) {
     uint64_t length = end > candidate->text_start ? end - candidate->text_start : 0;
     if (length > TL_LONGEST_CONTENT && !(candidate->flags & TL_CANDIDATE_RAW)) {
-        const uint8_t *text = tape_bytes(&finder->text, candidate->text_start, 1).data;
+        const uint8_t *text = tl_tape_bytes(&finder->text, candidate->text_start, 1).data;
         for (length = TL_LONGEST_CONTENT; length && (text[length] & 0xC0) == 0x80;)
             length--; /* to the start of a character */
         candidate->flags |= TL_CANDIDATE_CUT;
@@ -98,7 +76,7 @@ static void finish(tl_finder *finder, uint64_t number, uint8_t flags) {
     tl_candidate *candidate = if_open(finder, number);
     if (!candidate)
         return;
-    end_text_at(finder, candidate, tape_end(&finder->text));
+    end_text_at(finder, candidate, tl_tape_end(&finder->text));
     candidate->flags = (candidate->flags & ~TL_CANDIDATE_OPEN) | flags;
     finder->open_count--;
 }
@@ -133,7 +111,7 @@ void tl_finder_end_overdue(tl_finder *finder, const tl_token *token) {
         }
         finish(finder, finder->oldest_open, TL_CANDIDATE_CUT);
     }
-    finder->text_floor = tape_end(&finder->text);
+    finder->text_floor = tl_tape_end(&finder->text);
     finder->deadline = UINT64_MAX;
 }
 
@@ -181,9 +159,9 @@ static bool enqueue(tl_finder *finder, const tl_candidate *found, tl_bytes marku
     }
     candidate->source_start = finder->source_start;
     candidate->source_end = finder->source_end;
-    candidate->markup_start = tape_end(&finder->markup);
+    candidate->markup_start = tl_tape_end(&finder->markup);
     candidate->markup_length = (uint32_t)markup.length;
-    candidate->text_start = tape_end(&finder->text);
+    candidate->text_start = tl_tape_end(&finder->text);
     candidate->text_floor = finder->text_floor;
     tl_buffer_append(&finder->markup.kept, markup);
     check_memory(finder);
@@ -191,49 +169,6 @@ static bool enqueue(tl_finder *finder, const tl_candidate *found, tl_bytes marku
         return false;
     finder->next++;
     return true;
-}
-
-static bool names_element(const tl_context *context, const tl_link_rule *rule, tl_name name) {
-    if (TL_LIKELY(name < TL_KNOWN_NAMES))
-        return name == rule->atom || !rule->tag.length;
-    return !rule->tag.length ||
-           tl_equal_ignoring_case(tl_name_text(&context->names, name, TL_NAMESPACE_HTML),
-                                  rule->tag);
-}
-
-static bool may_be_named(const tl_link_query *query, tl_name name) {
-    return query->names[name < TL_KNOWN_NAMES ? name : TL_NO_NAME];
-}
-
-static bool is_named(tl_finder *finder, tl_bytes raw, tl_bytes name) {
-    const tl_context *context = finder->stream.context;
-    if (TL_UNLIKELY(context->encoding.family != TL_UTF8))
-        raw = tl_decoded_name(context, raw, &finder->scratch);
-    return tl_equal_ignoring_case(raw, name);
-}
-
-/* Notes where the rule's attribute is, and in the same pass the rel. False if the former is absent.
- */
-static bool find_values(tl_finder *finder, tl_bytes tag, tl_bytes name, tl_candidate *candidate) {
-    const tl_context *context = finder->stream.context;
-    tl_attribute_reader reader;
-    tl_attribute attribute;
-    bool has_value = false;
-    tl_attributes_begin(&reader, context, tag);
-    while (tl_attributes_next(&reader, &attribute)) {
-        uint32_t start = (uint32_t)(attribute.value.data - tag.data);
-        uint32_t end = start + (uint32_t)attribute.value.length;
-        if (!has_value && is_named(finder, attribute.name, name)) {
-            has_value = true;
-            candidate->value_start = start;
-            candidate->value_end = end;
-        }
-        if (!candidate->rel_end && tl_equal_ignoring_case(attribute.name, TL_LITERAL("rel"))) {
-            candidate->rel_start = start;
-            candidate->rel_end = end;
-        }
-    }
-    return has_value;
 }
 
 /* Queues the element if a rule fits it. */
@@ -248,9 +183,10 @@ static void consider(tl_finder *finder, tl_handle handle, const tl_element *elem
     for (size_t i = 0; i < finder->query->rule_count; i++) {
         const tl_link_rule *rule = &finder->query->rules[i];
         bool directs = rule->role == TL_ROLE_DIRECTIVE;
-        if (!names_element(context, rule, element->name) ||
+        if (!tl_rule_names(context, rule, element->name) ||
             !(directs ? may_direct : state->selection == SELECTED) ||
-            (rule->attribute.length && !find_values(finder, tag, rule->attribute, &candidate)))
+            (rule->attribute.length && !tl_find_link_values(context, tag, rule->attribute,
+                                                            &finder->scratch, &candidate.values)))
             continue;
         if (candidate.flags)
             candidate.flags |= TL_CANDIDATE_SEVERAL;
@@ -309,11 +245,11 @@ static tl_handle open_element(tl_sink *sink, tl_place place, const tl_element *e
             begin_run(finder, TL_RUN_TEXT);
     }
     *state = (element_state){
-        .text_start = tape_end(&finder->text),
+        .text_start = tl_tape_end(&finder->text),
         .selection = (uint8_t)select_element(finder, parent->selection),
         .is_unrendered = parent->is_unrendered || tl_categories(element->name) & TL_IS_UNRENDERED,
     };
-    if (may_be_named(finder->query, element->name) && element->tag)
+    if (tl_query_may_name(finder->query, element->name) && element->tag)
         consider(finder, handle, element);
     if (element->wraps_siblings)
         adopt_text(finder, state->candidate, parent->text_start);
@@ -367,19 +303,10 @@ static void add_attributes(tl_sink *sink, tl_handle handle, const tl_token *tag)
     tl_stream_add_attributes(sink, handle, tag);
     /* It counts as an empty element of its own. */
     tl_element element = {.tag = tag, .offset = tag->offset, .name = tag->name, .is_empty = true};
-    if (may_be_named(finder->query, element.name)) {
+    if (tl_query_may_name(finder->query, element.name)) {
         element_state before = *state_of(finder, handle);
         consider(finder, handle, &element);
         *state_of(finder, handle) = before;
-    }
-}
-
-void tl_link_query_index(tl_link_query *query) {
-    for (size_t i = 0; i < query->rule_count; i++) {
-        if (query->rules[i].tag.length)
-            query->names[query->rules[i].atom] = true;
-        else
-            memset(query->names, true, sizeof query->names);
     }
 }
 
@@ -417,27 +344,28 @@ void tl_finder_free(tl_finder *finder) {
 }
 
 tl_bytes tl_candidate_markup(const tl_finder *finder, const tl_candidate *candidate) {
-    return tape_bytes(&finder->markup, candidate->markup_start, candidate->markup_length);
+    return tl_tape_bytes(&finder->markup, candidate->markup_start, candidate->markup_length);
 }
 
 tl_bytes tl_candidate_text(const tl_finder *finder, const tl_candidate *candidate) {
-    return tape_bytes(&finder->text, candidate->text_start, candidate->text_length);
+    return tl_tape_bytes(&finder->text, candidate->text_start, candidate->text_length);
 }
 
 tl_bytes tl_candidate_text_and_more(const tl_finder *finder, const tl_candidate *candidate) {
     uint64_t wanted = 2 * (uint64_t)candidate->text_length;
-    uint64_t available = tape_end(&finder->text) - candidate->text_start;
-    return tape_bytes(&finder->text, candidate->text_start,
-                      wanted < available ? wanted : available);
+    uint64_t available = tl_tape_end(&finder->text) - candidate->text_start;
+    return tl_tape_bytes(&finder->text, candidate->text_start,
+                         wanted < available ? wanted : available);
 }
 
 void tl_finder_drop(tl_finder *finder, size_t count) {
     finder->first += count;
     size_t live = (size_t)(finder->next - finder->first);
     const tl_candidate *front = live ? tl_finder_at(finder, finder->first) : NULL;
-    tape_drop_before(&finder->markup, front ? front->markup_start : tape_end(&finder->markup));
-    tape_drop_before(&finder->text, front ? front->text_floor : finder->text_floor);
-    if (!is_worth_moving(finder->first - finder->first_stored, live))
+    tl_tape_drop_before(&finder->markup,
+                        front ? front->markup_start : tl_tape_end(&finder->markup));
+    tl_tape_drop_before(&finder->text, front ? front->text_floor : finder->text_floor);
+    if (!tl_is_worth_moving(finder->first - finder->first_stored, live))
         return;
     if (front)
         memmove(finder->candidates, front, live * sizeof *front);

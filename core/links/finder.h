@@ -9,6 +9,8 @@
  */
 #pragma once
 
+#include "links/query.h"
+#include "links/tape.h"
 #include "stream/stream.h"
 #include "tokenizer/tokenizer.h"
 
@@ -28,33 +30,6 @@ enum {
     TL_RUN_HIDDEN_END = ')',
 };
 
-typedef enum tl_link_role {
-    TL_ROLE_ATTRIBUTE,
-    TL_ROLE_BODY,
-    /* It speaks for the whole page, like a base: so it counts wherever it is, whatever the
-     * selectors say, but only as an HTML element outside templates. */
-    TL_ROLE_DIRECTIVE,
-} tl_link_role;
-
-/* Names are UTF-8, in lower case. An empty one stands for any. */
-typedef struct tl_link_rule {
-    tl_bytes tag, attribute;
-    tl_name atom; /* tl_known_name(tag) */
-    tl_link_role role;
-} tl_link_rule;
-
-/* Everything in it is borrowed for the finder's life. */
-typedef struct tl_link_query {
-    const tl_link_rule *rules;
-    size_t rule_count;
-    /* NULL, or selectors of which the first `selecting` keep links and the others exclude them. */
-    const tl_program *program;
-    size_t selecting;
-    bool wants_data; /* text and positions */
-    bool wants_comments;
-    bool names[TL_KNOWN_NAMES]; /* by tl_link_query_index; TL_NO_NAME is for all unknown ones */
-} tl_link_query;
-
 enum {
     TL_CANDIDATE_LINK = 1,
     TL_CANDIDATE_DIRECTIVE = 2,
@@ -72,18 +47,11 @@ typedef struct tl_candidate {
     uint64_t markup_start;             /* its tag, or the whole comment */
     uint64_t text_start, text_floor;
     uint32_t markup_length;
-    /* In the markup: the values of the rule's attribute, and of rel. */
-    uint32_t value_start, value_end, rel_start, rel_end;
+    tl_link_values values;
     uint32_t text_length;
     uint16_t rule; /* one that fits */
     uint8_t space, flags;
 } tl_candidate;
-
-/* The end of a run of bytes, of which the first `dropped` are gone. */
-typedef struct tl_tape {
-    tl_buffer kept;
-    uint64_t dropped;
-} tl_tape;
 
 typedef struct tl_finder {
     tl_stream stream;
@@ -108,8 +76,6 @@ typedef struct tl_finder {
     /* The formatting elements that a repair may be about to take text from, and give it to. */
     uint64_t last_closed, last_adopted;
 } tl_finder;
-
-void tl_link_query_index(tl_link_query *query);
 
 /* Fails the context if memory runs out. Either way, finish with tl_finder_free. */
 bool tl_finder_init(tl_finder *finder, tl_context *context, tl_tokenizer *tokenizer,

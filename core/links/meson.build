@@ -1,1 +1,1 @@
-core_sources += files('finder.c', 'plain_url.c')
+core_sources += files('finder.c', 'plain_url.c', 'query.c')

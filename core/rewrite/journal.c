@@ -1,5 +1,6 @@
 #include "rewrite/journal.h"
 
+#include "rewrite/resting.h"
 #include "tokenizer/decode.h"
 
 enum {
@@ -10,143 +11,6 @@ enum {
     LONGEST_TAIL = 1 << 20,
     FREE_EVENT_BYTES = 1 << 20, /* beyond these, waiting events count as held back */
 };
-
-typedef union element_data {
-    uint64_t wait; /* of a recorded element: 1 more than the position of its event, if that waits */
-    struct {
-        uint64_t tag_offset;
-        uint32_t link; /* to its parent */
-        bool is_empty;
-    } skipped;
-} element_data;
-
-static element_data *data_of(const tl_journal *journal, tl_handle element) {
-    return tl_stream_data(&journal->stream, element);
-}
-
-static uint64_t end_position(const tl_journal *journal) {
-    return journal->first + journal->events.length;
-}
-
-static uint64_t end_of(const tl_token *token) {
-    return token->offset + token->raw.length;
-}
-
-static tl_event *event_at(tl_journal *journal, uint64_t position) {
-    return (tl_event *)tl_journal_at(journal, position);
-}
-
-/* `token` has the event's bytes; without one, the event lies at `offset`. NULL is a failure. */
-static tl_event *add(tl_journal *journal, tl_event_kind kind, const tl_token *token,
-                     uint64_t offset, size_t extra) {
-    size_t size = sizeof(tl_event) + ((extra + 7) & ~(size_t)7);
-    if (TL_UNLIKELY(!tl_buffer_reserve(&journal->events, size))) {
-        tl_fail(journal->stream.context, TL_OUT_OF_MEMORY);
-        return NULL;
-    }
-    tl_event *event = (tl_event *)(journal->events.data + journal->events.length);
-    journal->last = end_position(journal);
-    journal->events.length += size;
-    *event = (tl_event){.kind = kind};
-    if (token && token->offset >= journal->claimed) {
-        event->start = token->offset;
-        event->end = journal->claimed = end_of(token);
-    } else {
-        event->start = event->end = offset > journal->claimed ? offset : journal->claimed;
-        if (journal->claimed > journal->token->offset && journal->token->kind != TL_TOKEN_TEXT)
-            event->flags = TL_EVENT_LATE;
-    }
-    return event;
-}
-
-static tl_event *add_element(tl_journal *journal, tl_event_kind kind, tl_handle element,
-                             const tl_token *token, uint64_t offset, tl_bytes copied_tag) {
-    const tl_stream *stream = &journal->stream;
-    const tl_stream_element *record = tl_stream_at(stream, element);
-    bool is_known = record->name < TL_KNOWN_NAMES;
-    tl_bytes name = is_known ? (tl_bytes){0}
-                             : tl_name_text(&stream->context->names, record->name, record->space);
-    bool was_matched =
-        kind != TL_EVENT_CLOSE && kind != TL_EVENT_END_TAG_READ && !journal->is_resting;
-    size_t match_count = was_matched ? stream->matched_count : 0;
-    size_t extra = match_count * sizeof(uint32_t) + name.length + copied_tag.length;
-    tl_event *event = add(journal, kind, token, offset, extra);
-    if (!event)
-        return NULL;
-    event->element = (uint32_t)element;
-    event->name = is_known ? record->name : TL_NO_NAME;
-    event->space = record->space;
-    event->flags |= record->in_template ? TL_EVENT_IN_TEMPLATE : 0;
-    if (extra) {
-        event->match_count = (uint32_t)match_count;
-        event->name_length = (uint32_t)name.length;
-        event->tag_length = copied_tag.length;
-        memcpy(event + 1, stream->matched, match_count * sizeof(uint32_t));
-        if (name.length)
-            memcpy((uint8_t *)tl_event_name(event).data, name.data, name.length);
-        if (copied_tag.length)
-            memcpy((uint8_t *)tl_event_tag(event).data, copied_tag.data, copied_tag.length);
-    }
-    return event;
-}
-
-static void record_skipped(tl_journal *journal) {
-    if (journal->has_skipped)
-        add(journal, TL_EVENT_SKIPPED, NULL, 0, 0);
-    journal->has_skipped = false;
-}
-
-static void record_still_open(tl_journal *journal) {
-    tl_handle next = 0, parent = journal->innermost;
-    while (parent != journal->last_recorded) { /* turn the links around */
-        tl_handle element = parent;
-        parent = data_of(journal, element)->skipped.link;
-        data_of(journal, element)->skipped.link = (uint32_t)next;
-        next = element;
-    }
-    while (next) {
-        tl_handle element = next;
-        element_data data = *data_of(journal, element);
-        data_of(journal, element)->wait = 0;
-        tl_event *event = add_element(journal, TL_EVENT_OPEN, element, NULL, 0, (tl_bytes){0});
-        if (event) {
-            event->parent = (uint32_t)parent;
-            event->tag_offset = data.skipped.tag_offset;
-            event->flags |= TL_EVENT_COPIED | (data.skipped.is_empty ? TL_EVENT_EMPTY : 0);
-        }
-        parent = element;
-        next = data.skipped.link;
-    }
-}
-
-static void wake(tl_journal *journal) {
-    if (!journal->has_rested)
-        return;
-    journal->is_resting = true; /* These elements matched nothing. */
-    record_skipped(journal);
-    record_still_open(journal);
-    for (size_t i = 0; i < journal->skipped_end_count; i++) {
-        tl_event *event = add(journal, TL_EVENT_IMPLIED_END, NULL, journal->token->offset, 0);
-        if (event)
-            event->name = journal->skipped_ends[i];
-    }
-    journal->skipped_end_count = 0;
-    journal->is_resting = journal->has_rested = false;
-}
-
-void tl_journal_rest(tl_journal *journal, tl_handle innermost) {
-    if (journal->tail != UINT64_MAX)
-        return;
-    if (!journal->has_rested)
-        journal->last_recorded = journal->innermost = innermost;
-    journal->is_resting = journal->has_rested = true;
-}
-
-static inline void skip(tl_journal *journal, const tl_token *token) {
-    journal->claimed = end_of(token);
-    journal->has_skipped = true;
-    journal->skipped_end_count = 0;
-}
 
 static void wait_if_wanted(tl_journal *journal, uint64_t position) {
     tl_event *event = event_at(journal, position);
@@ -171,7 +35,8 @@ static tl_handle record_open(tl_journal *journal, tl_handle handle, tl_place pla
     bool is_br_end_tag = element->name == TL_BR && !element->tag;
     if (is_br_end_tag)
         own = journal->token;
-    tl_event *event = add_element(journal, TL_EVENT_OPEN, handle, own, element->offset, copied);
+    tl_event *event =
+        tl_add_element_event(journal, TL_EVENT_OPEN, handle, own, element->offset, copied);
     if (!event)
         return 0;
     event->parent = (uint32_t)place.parent;
@@ -193,28 +58,6 @@ static tl_handle record_open(tl_journal *journal, tl_handle handle, tl_place pla
     return handle;
 }
 
-/* The head takes children after its end, and the others ignore a line feed after their start. */
-static bool is_always_recorded(tl_name name) {
-    return name == TL_HEAD || name == TL_PRE || name == TL_LISTING || name == TL_TEXTAREA;
-}
-
-static inline bool may_skip_open(const tl_journal *journal, tl_place place,
-                                 const tl_element *element) {
-    return journal->is_resting && element->origin == TL_FROM_TAG &&
-           place.parent == journal->innermost && !is_always_recorded(element->name);
-}
-
-static inline tl_handle skip_open(tl_journal *journal, tl_handle handle,
-                                  const tl_element *element) {
-    element_data *data = data_of(journal, handle);
-    data->skipped.tag_offset = element->offset;
-    data->skipped.link = (uint32_t)journal->innermost;
-    data->skipped.is_empty = element->is_empty;
-    journal->innermost = handle;
-    skip(journal, element->tag);
-    return handle;
-}
-
 TL_NOINLINE static tl_handle open_any_element(tl_journal *journal, tl_place place,
                                               const tl_element *element) {
     tl_handle handle = tl_stream_open(&journal->stream.sink, place, element);
@@ -226,7 +69,7 @@ TL_NOINLINE static tl_handle open_any_element(tl_journal *journal, tl_place plac
     /* An image or the like comes and goes within one token, so its ancestors can stay unrecorded.
      */
     if (is_ordinary && element->is_empty && !journal->skipped_end_count) {
-        record_skipped(journal);
+        tl_record_skipped(journal);
         journal->is_resting = false;
         journal->visitor = handle;
         place = (tl_place){.parent = journal->last_recorded};
@@ -260,18 +103,7 @@ TL_NOINLINE static void record_close(tl_journal *journal, tl_handle element,
         journal->tail = UINT64_MAX;
     if (end_tag && end_tag->name == TL_HEAD)
         journal->has_unclosed_head = false;
-    add_element(journal, TL_EVENT_CLOSE, element, end_tag, offset, (tl_bytes){0});
-}
-
-/* Paragraphs, items and cells end this way all the time. */
-static bool skip_virtual_end(tl_journal *journal, tl_handle element) {
-    const tl_stream_element *record = tl_stream_at(&journal->stream, element);
-    if (!(tl_categories(record->name) & TL_IS_THOROUGHLY_IMPLIED_END) ||
-        record->space != TL_NAMESPACE_HTML || journal->claimed != journal->token->offset ||
-        journal->skipped_end_count == TL_MOST_SKIPPED_ENDS)
-        return false;
-    journal->skipped_ends[journal->skipped_end_count++] = record->name;
-    return true;
+    tl_add_element_event(journal, TL_EVENT_CLOSE, element, end_tag, offset, (tl_bytes){0});
 }
 
 static void close_element(tl_sink *sink, tl_handle element, const tl_token *end_tag,
@@ -296,7 +128,7 @@ static void move_element(tl_sink *sink, tl_handle element, tl_place place) {
     tl_stream_move(sink, element, place);
     tl_bytes tag = tl_buffer_bytes(&tl_stream_at(&journal->stream, element)->tag);
     tl_event *event =
-        add_element(journal, TL_EVENT_MOVE, element, NULL, journal->token->offset, tag);
+        tl_add_element_event(journal, TL_EVENT_MOVE, element, NULL, journal->token->offset, tag);
     if (event) {
         event->parent = (uint32_t)place.parent;
         wait_if_wanted(journal, journal->last);
@@ -313,7 +145,7 @@ static void add_attributes(tl_sink *sink, tl_handle element, const tl_token *tag
     tl_journal *journal = (tl_journal *)sink;
     tl_stream_add_attributes(sink, element, tag);
     if (!journal->awaiting_body || tag->name != TL_BODY ||
-        !add_element(journal, TL_EVENT_LATE_TAG, element, tag, 0, (tl_bytes){0}))
+        !tl_add_element_event(journal, TL_EVENT_LATE_TAG, element, tag, 0, (tl_bytes){0}))
         return;
     event_at(journal, journal->awaiting_body)->late_tag = journal->last;
     wait_if_wanted(journal, journal->awaiting_body);
@@ -327,7 +159,7 @@ static void read_end_tag(tl_sink *sink, tl_handle element, const tl_token *end_t
         journal->tail = end_position(journal);
         journal->tail_offset = end_tag->offset;
     }
-    add_element(journal, TL_EVENT_END_TAG_READ, element, end_tag, 0, (tl_bytes){0});
+    tl_add_element_event(journal, TL_EVENT_END_TAG_READ, element, end_tag, 0, (tl_bytes){0});
 }
 
 /* Whether it would swallow anything that was written after it. */
@@ -347,7 +179,7 @@ static inline bool is_unfinished(const tl_token *token) {
 
 static tl_event *add_token(tl_journal *journal, tl_event_kind kind, const tl_token *token) {
     wake(journal);
-    tl_event *event = add(journal, kind, token, 0, 0);
+    tl_event *event = tl_add_event(journal, kind, token, 0, 0);
     if (event) {
         bool is_last_part = end_of(token) == end_of(journal->token);
         event->token_kind = token->kind;
@@ -448,7 +280,7 @@ TL_NOINLINE static void finish_token(tl_journal *journal, const tl_token *token)
         wake(journal);
         stop_awaiting_body(journal);
         journal->has_ended = true;
-        add(journal, TL_EVENT_END, token, token->offset, 0);
+        tl_add_event(journal, TL_EVENT_END, token, token->offset, 0);
         return;
     }
     /* Long white space in a table may be waiting for its place. */
@@ -491,6 +323,6 @@ bool tl_journal_record(tl_journal *journal, tl_tokenizer *tokenizer, tl_builder 
         if (journal->events.length >= full || journal->claimed >= far)
             break;
     }
-    record_skipped(journal);
+    tl_record_skipped(journal);
     return has_more && journal->stream.context->status == TL_OK;
 }

@@ -1,1 +1,1 @@
-core_sources += files('journal.c', 'raw_text.c')
+core_sources += files('events.c', 'journal.c', 'raw_text.c', 'resting.c')

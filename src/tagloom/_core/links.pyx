@@ -54,9 +54,13 @@ cdef extern from "links/finder.h" nogil:
         size_t selecting
         c_bool wants_data, wants_comments
 
+    ctypedef struct tl_link_values:
+        uint32_t start, end, rel_start, rel_end
+
     ctypedef struct tl_candidate:
         uint64_t offset, line, column, source_start, source_end, text_start
-        uint32_t markup_length, text_length, value_start, value_end, rel_start, rel_end
+        uint32_t markup_length, text_length
+        tl_link_values values
         uint16_t rule
         uint8_t space, flags
 

@@ -112,25 +112,24 @@ cdef class Candidate:
         self.found.source_end += start
         self.encoding = encoding
 
+    cdef inline tl_bytes part(self, size_t start, size_t end) noexcept:
+        return tl_bytes(view_of(self.data).data + start, end - start)
+
     cdef tl_bytes markup(self) noexcept:
-        cdef const uint8_t *start = view_of(self.data).data
-        return c.tl_bytes_between(start, start + self.found.markup_length)
+        return self.part(0, self.found.markup_length)
 
     cdef tl_bytes text(self) noexcept:
         if self.shared_text is not None:
             return tl_bytes(
                 view_of(self.shared_text).data + self.shared_from, self.found.text_length
             )
-        cdef tl_bytes data = view_of(self.data)
-        return c.tl_bytes_between(data.data + self.found.markup_length, data.data + data.length)
+        return self.part(self.found.markup_length, len(self.data))
 
     cdef tl_bytes raw_value(self) noexcept:
-        cdef const uint8_t *start = self.markup().data
-        return c.tl_bytes_between(start + self.found.value_start, start + self.found.value_end)
+        return self.part(self.found.values.start, self.found.values.end)
 
     cdef tl_bytes raw_rel(self) noexcept:
-        cdef const uint8_t *start = self.markup().data
-        return c.tl_bytes_between(start + self.found.rel_start, start + self.found.rel_end)
+        return self.part(self.found.values.rel_start, self.found.values.rel_end)
 
     cdef tl_context context(self) noexcept:
         cdef tl_context context
