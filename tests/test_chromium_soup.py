@@ -15,7 +15,7 @@ BATCH = 2000
 # Where Chromium departs from the standard, as docs/conformance.md explains. A difference must
 # shrink to a document that one of these matches.
 DEPARTURES = {
-    "NUL": r"\0",
+    "NUL": r"<\0|<col(group)?>\0|^(?!.*<(body|table|select|svg|math)>.*\0).*\0",
     "leading reference to white space": r"^\s*&#(10|32);",
     "U+FFFD before frameset": r"&#x.*<frameset",
     "search is not special": r"<search",
@@ -25,8 +25,6 @@ DEPARTURES = {
     "form end tag in template": r"<template>.*<form>.*</form>",
     "white space after body": r"</(body|html)>.*(\s|&#(10|32);)",
     "SVG end tag case": rf"<(svg|math)>.*</({'|'.join(SVG_MIXED_CASE_ELEMENTS)})\b",
-    # This one is tagloom's.
-    "option moved in a selectedcontent": r"<selectedcontent>.*<(table|a|b|nobr)\b.*<option",
 }
 
 DUMP_IN_CHROMIUM = """inputs => {

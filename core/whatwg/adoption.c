@@ -82,7 +82,7 @@ static void adopt(tl_whatwg *b, tl_open_element *formatting, tl_open_element *bl
         b->sink->move(b->sink, block->handle, place);
     replace_with_copy(b, formatting, (tl_place){.parent = block->handle}, true);
     tl_stack_move_above(&b->stack, formatting, block);
-    tl_refill_mirrors_in(b, block);
+    tl_refill_mirrors_in(b, block, common_ancestor);
 }
 
 void tl_run_adoption_agency(tl_whatwg *b) {

@@ -25,9 +25,9 @@ static void fill(tl_whatwg *b, tl_mirror *mirror, tl_option option) {
         b->sink->mirror(b->sink, option.handle, mirror->handle);
 }
 
-static void fill_all(tl_whatwg *b, const tl_open_select *select) {
+static void fill_all(tl_whatwg *b, const tl_open_select *select, tl_option option) {
     for (size_t i = select->first_mirror; i < b->selects.mirror_count && is_running(b); i++)
-        fill(b, &b->selects.mirrors[i], select->selected);
+        fill(b, &b->selects.mirrors[i], option);
 }
 
 /* The standard's post-connection steps do not run in a template's contents. */
@@ -62,6 +62,12 @@ static void select_opened(tl_whatwg *b) {
     current(b)->flags |= TL_PART_OF_SELECT;
 }
 
+/* A selected option is mirrored as it is inserted, so one within a mirror removes itself. */
+static void remove_option_in_mirror(tl_whatwg *b, tl_open_select *select) {
+    select->emptied_at = b->token->offset;
+    fill_all(b, select, (tl_option){0});
+}
+
 static bool has_left_tree(const tl_whatwg *b, const tl_open_select *select) {
     const tl_open_element *elements = b->stack.elements;
     return select->mirror_open &&
@@ -81,11 +87,8 @@ static void option_opened(tl_whatwg *b, tl_open_select *select, uint32_t select_
                       !token_has_attribute(b, TL_LITERAL("disabled"));
     if (!is_default && !token_has_attribute(b, TL_LITERAL("selected")))
         return;
-    /* A new option is mirrored while it is still empty, so one within a mirror removes itself. */
     if (select->mirror_open && is_connected(b)) {
-        select->emptied_at = b->token->offset;
-        for (size_t i = select->first_mirror; i < b->selects.mirror_count && is_running(b); i++)
-            fill(b, &b->selects.mirrors[i], (tl_option){0});
+        remove_option_in_mirror(b, select);
         return;
     }
     set_option(b, &select->selected, (tl_option){option->handle, output_size(b)});
@@ -148,12 +151,17 @@ void tl_select_part_closing(tl_whatwg *b, const tl_open_element *element) {
     } else if (select->selected_open == tl_stack_id(&b->stack, element)) {
         select->selected_open = 0;
         select->selected.size = output_size(b) - select->selected.size;
-        fill_all(b, select);
+        fill_all(b, select, select->selected);
     }
 }
 
 /* An open block holds all that has opened since it did. */
-void tl_refill_mirrors_in(tl_whatwg *b, const tl_open_element *block) {
+void tl_refill_mirrors_in(tl_whatwg *b, const tl_open_element *block,
+                          const tl_open_element *ancestor) {
+    tl_open_select *select = b->selects.count ? &b->selects.open[b->selects.count - 1] : NULL;
+    if (select && select->mirror_open == tl_stack_id(&b->stack, ancestor) &&
+        block->opened.offset < select->emptied_at)
+        remove_option_in_mirror(b, select);
     for (size_t i = b->selects.mirror_count; i-- && is_connected(b) && is_running(b);) {
         tl_mirror *mirror = &b->selects.mirrors[i];
         if (mirror->offset < block->opened.offset)

@@ -37,8 +37,9 @@ struct tl_whatwg;
 void tl_select_part_opened(struct tl_whatwg *b);
 /* For an element that the above marked with TL_PART_OF_SELECT. */
 void tl_select_part_closing(struct tl_whatwg *b, const tl_open_element *element);
-/* The adoption agency has inserted this block anew, with any selectedcontent within it. */
-void tl_refill_mirrors_in(struct tl_whatwg *b, const tl_open_element *block);
+/* The adoption agency has inserted a block anew under `ancestor`, with all that it holds. */
+void tl_refill_mirrors_in(struct tl_whatwg *b, const tl_open_element *block,
+                          const tl_open_element *ancestor);
 /* At the end of input. */
 void tl_release_mirrors(struct tl_whatwg *b, size_t first);
 void tl_selects_free(tl_selects *selects);
