@@ -18,7 +18,7 @@ FILLED = "<select><option>a</option><div><selectedcontent>old</selectedcontent><
         ("<select><option>a</option><selectedcontent><option>b", "ab"),
         # The adoption agency inserts a block anew, with all that it holds.
         ("<select><b><button><selectedcontent>old</b>", ""),
-        ("<select><selectedcontent><b><div><option>a</b>", ""),
+        ("<select><selectedcontent><b><div><option>a</b>", "a"),
         (f"<b><div>{FILLED}</select></b>", "a"),
         (f"<b>{FILLED}</select><div></b>", "aold"),
     ],

@@ -65,7 +65,9 @@ static void select_opened(tl_whatwg *b) {
 /* A selected option is mirrored as it is inserted, so one within a mirror removes itself. */
 static void remove_option_in_mirror(tl_whatwg *b, tl_open_select *select) {
     select->emptied_at = b->token->offset;
-    fill_all(b, select, (tl_option){0});
+    fill_all(b, select, (tl_option){select->removed.handle, output_size(b) - select->removed.size});
+    for (size_t i = select->first_mirror; i < b->selects.mirror_count; i++)
+        set_option(b, &b->selects.mirrors[i].shown, (tl_option){0});
 }
 
 static bool has_left_tree(const tl_whatwg *b, const tl_open_select *select) {
@@ -88,6 +90,7 @@ static void option_opened(tl_whatwg *b, tl_open_select *select, uint32_t select_
     if (!is_default && !token_has_attribute(b, TL_LITERAL("selected")))
         return;
     if (select->mirror_open && is_connected(b)) {
+        set_option(b, &select->removed, (tl_option){option->handle, output_size(b)});
         remove_option_in_mirror(b, select);
         return;
     }
@@ -145,6 +148,7 @@ void tl_select_part_closing(tl_whatwg *b, const tl_open_element *element) {
         if (!is_connected(b))
             tl_release_mirrors(b, select->first_mirror);
         set_option(b, &select->selected, (tl_option){0});
+        set_option(b, &select->removed, (tl_option){0});
         selects->count--;
     } else if (element->name == TL_SELECTEDCONTENT) {
         select->mirror_open = 0;

@@ -17,7 +17,7 @@ typedef struct tl_mirror {
 
 typedef struct tl_open_select {
     bool is_multiple, selects_first;
-    tl_option selected;
+    tl_option selected, removed;
     tl_open_id selected_open, mirror_open; /* while they are on the stack */
     uint64_t emptied_at; /* what had opened in `mirror_open` by this offset has left the tree */
     size_t first_mirror;
