@@ -1,5 +1,6 @@
 import contextlib
 import io
+import os
 import shutil
 import signal
 import subprocess
@@ -14,6 +15,8 @@ from tagloom.cli import main
 def pytest_sessionstart():
     # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # A free-threaded Python would otherwise warn, in every command's output, that it takes the GIL.
+    os.environ["PYTHON_GIL"] = "1"
     if support.IN_CI and not support.SHARED.is_dir():
         raise pytest.UsageError(support.NO_SHARED)
 

@@ -148,7 +148,7 @@ def test_a_limit_names_itself_and_the_place(entry, limit, markup, column):
 def test_a_tree_refuses_long_input_without_reading_it_all():
     limits = tagloom.Limits(tree_bytes=100)
     for source in (b"x" * 101, "\xe9" * 51, iter(lambda: b"<p>", None)):
-        with pytest.raises(tagloom.LimitError, match=r"^the input .* 100 bytes; .*tree_bytes"):
+        with pytest.raises(tagloom.LimitError, match=r"^line 1, .* 100 bytes; .*tree_bytes"):
             tagloom.parse(source, limits=limits)
     with pytest.raises(tagloom.LimitError, match="tree_bytes"):
         tagloom.Parser(limits=limits).feed(b"x" * 101)

@@ -87,6 +87,4 @@ class LimitError(ValueError):
         return f"{excess}; to allow more, pass limits=tagloom.Limits({self.limit}=...)"
 
     def __str__(self) -> str:
-        if self.limit == "tree_bytes":  # The whole input is at fault, and may not have been read.
-            return self.message
         return f"line {self.line}, column {self.column}: {self.message}"

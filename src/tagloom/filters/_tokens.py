@@ -38,6 +38,18 @@ def filter_tokens(
 ) -> Iterator[Any]:
     """The filtered page in pieces. There is always a first one, though it may be empty."""
     failures: list[Exception] = []
+    try:
+        yield from _filtered(filters, reader, state, failures)
+    finally:
+        failures.clear()  # Their tracebacks lead back here, and would wait for the collector.
+
+
+def _filtered(
+    filters: Sequence[TokenFilter],
+    reader: TokenReader,
+    state: dict[str, Any],
+    failures: list[Exception],
+) -> Iterator[Any]:
     # The first token settles whether the page is str or bytes. Nothing may precede a BOM.
     first = list(itertools.islice(reader, 1))
     yield first.pop().raw if first and first[0].kind == "bom" else reader.codec.from_core(b"")
