@@ -40,6 +40,7 @@ SHAPES = {
     "missing_quotes": _repeated(b'Z<img alt="x><br>'),
     "quotes_of_two_kinds": lambda size: b'Z<a b="><>' + _repeated(b"<i c='><>")(size),
     "unended_delimiters": _repeated(b"<p>Z{% {{ {#"),
+    "delimiters_in_a_tag": lambda size: _repeated(b"{{x}}", b"Z<a ")(size) + b">",
     "deep_anchors": _repeated(b"<a href=x><object>Z"),
     "many_siblings": _repeated(b"<i>Z</i><b></b>", b"<div>"),
     **grammar_shapes.SHAPES,

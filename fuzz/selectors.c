@@ -45,8 +45,8 @@ static tl_handle open_and_note(tl_sink *sink, tl_place place, const tl_element *
     const tl_stream *stream = (tl_stream *)sink;
     tl_handle handle = tl_stream_open(sink, place, element);
     CHECK(handle || stream->context->status != TL_OK);
-    for (uint32_t i = 0; handle && i < STREAMING_SELECTORS; i++)
-        note(tl_stream_matches(stream, i));
+    for (size_t i = 0; handle && i < stream->matched_count; i++)
+        note(handle << 32 | stream->matched[i]);
     return handle;
 }
 

@@ -43,3 +43,9 @@ def test_refilling_counts_as_cloning():
             page + "</select>" + "</u></i></b>" * 40,
             limits=tagloom.Limits(cloned_bytes=10_000, cloned_ratio=0),
         )
+
+
+def test_refills_are_not_counted_as_part_of_the_option():
+    page = "<select>" + "<selectedcontent></selectedcontent>" * 14
+    page += "<selectedcontent><b><i><u><s><div><option selected>x</b></i></u></s>"
+    assert len(tagloom.parse(page, limits=tagloom.Limits(cloned_bytes=10_000)).html) < 1000

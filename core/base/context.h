@@ -92,3 +92,11 @@ static inline void tl_fail(tl_context *context, tl_status status) {
 }
 
 void tl_context_free(tl_context *context);
+
+/* Whether so many cloned bytes are too many after so much input. */
+static inline bool tl_is_too_much_cloned(const tl_limits *limits, uint64_t cloned, uint64_t input) {
+    uint64_t allowance = 0;
+    return cloned > limits->cloned_bytes &&
+           !__builtin_mul_overflow(limits->cloned_ratio, input, &allowance) &&
+           cloned - limits->cloned_bytes > allowance;
+}

@@ -16,7 +16,7 @@ static inline void *tl_allocate_zeroed(size_t size) {
 }
 
 /* Enlarges the array that `*items_address` points to, at least doubling it. New items are not
- * initialized. On failure nothing changes. */
+ * initialized. On failure nothing changes. It is in buffer.c, as tests replace memory.c whole. */
 bool tl_grow(void *items_address, size_t *capacity, size_t needed, size_t item_size);
 
 /* Makes room for `needed` items in the array `items`, whose size_t `capacity` is updated. */

@@ -50,6 +50,10 @@ typedef struct tl_token {
     uint8_t decoding; /* TL_DECODE_ bits for the content */
 } tl_token;
 
+static inline uint64_t tl_token_end(const tl_token *token) {
+    return token->offset + token->raw.length;
+}
+
 static inline tl_bytes tl_token_content(const tl_token *token) {
     return (tl_bytes){token->raw.data + token->content_start,
                       token->content_end - token->content_start};

@@ -60,5 +60,5 @@ static inline void take_children(tl_node *nodes, tl_node_id from, tl_node_id to)
 }
 
 static inline uint32_t end_of(const tl_token *token) {
-    return (uint32_t)(token->offset + token->raw.length);
+    return (uint32_t)tl_token_end(token);
 }

@@ -151,7 +151,7 @@ void tl_write_start_tag(tl_markup_writer *self, tl_node_id id, bool in_place) {
         tl_tag_rename(dom->context, TL_LITERAL("<x>"), name_of(self, node), output(self));
     end_markup(self);
     if (!dom->traits && node->space == TL_NAMESPACE_HTML &&
-        (node->name == TL_PRE || node->name == TL_LISTING || node->name == TL_TEXTAREA))
+        tl_categories(node->name) & TL_IS_NEWLINE_IGNORING)
         self->newline_eater_end = output(self)->length;
 }
 

@@ -29,9 +29,8 @@ static tl_node_id mirror_node(tl_dom_sink *sink, tl_node_id original) {
         }
     }
     /* Options can hold copies of options, which only the tree can count. */
-    const tl_limits *limits = &dom->context->limits;
-    uint64_t input = dom->nodes[original].end;
-    if (sink->mirrored_bytes > limits->cloned_bytes + limits->cloned_ratio * input)
+    if (tl_is_too_much_cloned(&dom->context->limits, sink->mirrored_bytes,
+                              dom->nodes[original].end))
         tl_fail(dom->context, TL_TOO_MUCH_CLONED);
     return dom->context->status == TL_OK ? copy : 0;
 }

@@ -13,7 +13,7 @@ tl_event *tl_add_event(tl_journal *journal, tl_event_kind kind, const tl_token *
     *event = (tl_event){.kind = kind};
     if (token && token->offset >= journal->claimed) {
         event->start = token->offset;
-        event->end = journal->claimed = end_of(token);
+        event->end = journal->claimed = tl_token_end(token);
     } else {
         event->start = event->end = offset > journal->claimed ? offset : journal->claimed;
         if (journal->claimed > journal->token->offset && journal->token->kind != TL_TOKEN_TEXT)

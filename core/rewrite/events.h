@@ -20,10 +20,6 @@ static inline uint64_t end_position(const tl_journal *journal) {
     return journal->first + journal->events.length;
 }
 
-static inline uint64_t end_of(const tl_token *token) {
-    return token->offset + token->raw.length;
-}
-
 static inline tl_event *event_at(tl_journal *journal, uint64_t position) {
     return (tl_event *)tl_journal_at(journal, position);
 }

@@ -181,7 +181,7 @@ static tl_event *add_token(tl_journal *journal, tl_event_kind kind, const tl_tok
     wake(journal);
     tl_event *event = tl_add_event(journal, kind, token, 0, 0);
     if (event) {
-        bool is_last_part = end_of(token) == end_of(journal->token);
+        bool is_last_part = tl_token_end(token) == tl_token_end(journal->token);
         event->token_kind = token->kind;
         if (token->kind == TL_TOKEN_START_TAG && token->name < TL_KNOWN_NAMES)
             event->name = token->name;
@@ -253,10 +253,10 @@ static void forget_replayed(tl_journal *journal) {
 
 /* It counts from offsets and positions alone, so the outcome is the same for any chunking. */
 static void check_held(tl_journal *journal, const tl_token *token) {
-    uint64_t held = end_of(token) - journal->claimed;
+    uint64_t held = tl_token_end(token) - journal->claimed;
     if (journal->waiting_count) {
         uint64_t events = end_position(journal) - journal->wait_position;
-        held = end_of(token) - journal->wait_offset;
+        held = tl_token_end(token) - journal->wait_offset;
         held += events > FREE_EVENT_BYTES ? events - FREE_EVENT_BYTES : 0;
     } else if (held <= token->raw.length) {
         return;
@@ -270,7 +270,7 @@ static void record_stray(tl_journal *journal, const tl_token *token) {
     /* Within a select, a select's start tag does the job of an end tag. */
     if (token->name == TL_SELECT && last && last->kind == TL_EVENT_CLOSE &&
         last->name == TL_SELECT && last->start == token->offset)
-        last->end = journal->claimed = end_of(token);
+        last->end = journal->claimed = tl_token_end(token);
     else
         add_token(journal, TL_EVENT_STRAY, token);
 }
@@ -286,12 +286,13 @@ TL_NOINLINE static void finish_token(tl_journal *journal, const tl_token *token)
     /* Long white space in a table may be waiting for its place. */
     if (journal->claimed <= token->offset && token->kind != TL_TOKEN_TEXT)
         record_stray(journal, token);
-    if (journal->claimed < end_of(token) || journal->waiting_count)
+    if (journal->claimed < tl_token_end(token) || journal->waiting_count)
         check_held(journal, token);
-    if (journal->tail != UINT64_MAX && end_of(token) - journal->tail_offset > LONGEST_TAIL)
+    if (journal->tail != UINT64_MAX && tl_token_end(token) - journal->tail_offset > LONGEST_TAIL)
         journal->tail = UINT64_MAX;
     if (journal->awaiting_body &&
-        end_of(token) - event_at(journal, journal->awaiting_body)->start > LONGEST_WAIT_FOR_BODY)
+        tl_token_end(token) - event_at(journal, journal->awaiting_body)->start >
+            LONGEST_WAIT_FOR_BODY)
         stop_awaiting_body(journal);
 }
 

@@ -15,14 +15,14 @@ static inline void wake(tl_journal *journal) {
 }
 
 static inline void skip(tl_journal *journal, const tl_token *token) {
-    journal->claimed = end_of(token);
+    journal->claimed = tl_token_end(token);
     journal->has_skipped = true;
     journal->skipped_end_count = 0;
 }
 
 /* The head takes children after its end, and the others ignore a line feed after their start. */
 static inline bool is_always_recorded(tl_name name) {
-    return name == TL_HEAD || name == TL_PRE || name == TL_LISTING || name == TL_TEXTAREA;
+    return name == TL_HEAD || tl_categories(name) & TL_IS_NEWLINE_IGNORING;
 }
 
 static inline bool may_skip_open(const tl_journal *journal, tl_place place,

@@ -43,7 +43,7 @@ TARGET static inline const uint8_t *read_text(const uint8_t *start, const uint8_
 /* Returns the tag's ">", from the byte after its name. Only "=" leads to a value, where ">" may
  * mean nothing; and after a byte above "/", which can only be part of a name, it always does. */
 TARGET static TL_ALWAYS_INLINE const uint8_t *skip_attributes(const uint8_t *p, const uint8_t *last,
-                                                    tl_token *token) {
+                                                              tl_token *token) {
     for (;;) {
         ADVANCE_TO(equal(b, '=') | equal(b, '>'))
         if (*p == '>') {
@@ -85,7 +85,7 @@ TL_NOINLINE static const uint8_t *name_long_tag(tl_token *token) {
 }
 
 TARGET static TL_ALWAYS_INLINE const uint8_t *read_tag(const uint8_t *start, const uint8_t *end,
-                                             tl_token *token) {
+                                                       tl_token *token) {
     bool is_end_tag = start[1] == '/';
     const uint8_t *name = start + 1 + is_end_tag, *p = name, *last = end - BLOCK;
     if (TL_UNLIKELY(!tl_is_alpha(*name)))

@@ -29,15 +29,11 @@ static inline void tl_subject_free(tl_subject *subject) {
     tl_buffer_free(&subject->scratch);
 }
 
-static inline bool tl_is_about_tag(const tl_test *test) {
-    return test->kind < TL_TEST_ROOT;
-}
-
 bool tl_spells_name(const tl_context *context, tl_name name, const tl_test *test);
 
 static inline bool tl_has_name(const tl_context *context, tl_name name, const tl_test *test) {
     return name < TL_KNOWN_NAMES ? name == test->atom : tl_spells_name(context, name, test);
 }
 
-/* For a test that tl_is_about_tag. */
+/* For a test that looks at nothing but the tag: those before TL_TEST_ROOT. */
 bool tl_subject_passes(tl_subject *subject, const tl_test *test);

@@ -86,14 +86,10 @@ static bool is_searching(const tl_sniffer *sniffer) {
            sniffer->context.status == TL_OK;
 }
 
-static uint64_t end_of(const tl_token *token) {
-    return token->offset + token->raw.length;
-}
-
 static void consider(tl_sniffer *sniffer, const tl_token *token) {
     if (token->kind == TL_TOKEN_START_TAG && token->name == TL_META &&
         declares_encoding(sniffer, token))
-        sniffer->declared_at = end_of(token);
+        sniffer->declared_at = tl_token_end(token);
 }
 
 static bool may_have_meta(tl_bytes bytes) {
@@ -128,11 +124,11 @@ static void search_late(tl_sniffer *sniffer, tl_bytes chunk, bool is_last) {
     tl_token token;
     tl_tokenizer_feed(&sniffer->late, chunk, is_last);
     while (is_searching(sniffer) && tl_tokenizer_next(&sniffer->late, &token)) {
-        if (end_of(&token) > TL_PRESCAN_LENGTH)
+        if (tl_token_end(&token) > TL_PRESCAN_LENGTH)
             consider(sniffer, &token);
         if (token.kind == TL_TOKEN_START_TAG)
             follow_start_tag(sniffer, token.name);
-        sniffer->has_given_up = sniffer->has_left_head && end_of(&token) > SHORTEST_SEARCH;
+        sniffer->has_given_up = sniffer->has_left_head && tl_token_end(&token) > SHORTEST_SEARCH;
     }
 }
 

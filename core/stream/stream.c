@@ -235,7 +235,7 @@ void tl_stream_add_attributes(tl_sink *sink, tl_handle element, const tl_token *
     match_all(stream, &at);
 }
 
-void tl_stream_set_quirks(tl_sink *sink, tl_quirks quirks) {
+static void set_quirks(tl_sink *sink, tl_quirks quirks) {
     ((tl_stream *)sink)->subject.quirks = quirks;
 }
 
@@ -251,11 +251,11 @@ TL_NOINLINE static void free_record(tl_stream *stream, tl_stream_element *record
     }
 }
 
-void tl_stream_retain(tl_sink *sink, tl_handle element) {
+static void retain(tl_sink *sink, tl_handle element) {
     tl_stream_at((tl_stream *)sink, element)->references++;
 }
 
-void tl_stream_release(tl_sink *sink, tl_handle element) {
+static void release(tl_sink *sink, tl_handle element) {
     tl_stream *stream = (tl_stream *)sink;
     tl_stream_element *record = tl_stream_at(stream, element);
     if (!element || --record->references)
@@ -295,9 +295,9 @@ bool tl_stream_init(tl_stream *stream, tl_context *context, const tl_program *pr
         .sink = {.open = tl_stream_open,
                  .move = tl_stream_move,
                  .add_attributes = tl_stream_add_attributes,
-                 .set_quirks = tl_stream_set_quirks,
-                 .retain = tl_stream_retain,
-                 .release = tl_stream_release},
+                 .set_quirks = set_quirks,
+                 .retain = retain,
+                 .release = release},
         .context = context,
         .program = program,
         .subject = {.context = context},

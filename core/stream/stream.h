@@ -70,9 +70,6 @@ tl_handle tl_stream_open(tl_sink *sink, tl_place place, const tl_element *elemen
 void tl_stream_move(tl_sink *sink, tl_handle element, tl_place place);
 /* It matches a virtual body afresh, with its first tag. */
 void tl_stream_add_attributes(tl_sink *sink, tl_handle element, const tl_token *tag);
-void tl_stream_set_quirks(tl_sink *sink, tl_quirks quirks);
-void tl_stream_retain(tl_sink *sink, tl_handle element);
-void tl_stream_release(tl_sink *sink, tl_handle element);
 
 /* These pointers last until the next tl_stream_open. */
 static inline tl_stream_element *tl_stream_at(const tl_stream *stream, tl_handle element) {
@@ -120,12 +117,4 @@ static inline tl_handle tl_stream_open_plain(tl_stream *stream, tl_handle parent
     record->is_virtual = !element->tag;
     record->is_in_formatting = is_in_formatting;
     return handle;
-}
-
-/* Whether the element that was last opened matches a selector. */
-static inline bool tl_stream_matches(const tl_stream *stream, uint32_t selector) {
-    for (size_t i = 0; i < stream->matched_count; i++)
-        if (stream->matched[i] == selector)
-            return true;
-    return false;
 }

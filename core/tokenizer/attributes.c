@@ -10,12 +10,6 @@ static const uint8_t byte_roles[256] = {
     ['='] = ENDS_NAME,
 };
 
-static const uint8_t *skip_space(const uint8_t *p, const uint8_t *end) {
-    while (p < end && byte_roles[*p] == SPACE)
-        p++;
-    return p;
-}
-
 static const uint8_t *skip_until(const uint8_t *p, const uint8_t *end, unsigned role) {
     while (p < end && !(byte_roles[*p] & role))
         p++;
@@ -121,9 +115,9 @@ TL_NOINLINE static bool read_any_attribute(tl_attribute_reader *reader, tl_attri
     attribute->name = tl_bytes_between(name, p);
     attribute->quote = 0;
 
-    const uint8_t *equals = skip_space(p, end);
+    const uint8_t *equals = tl_skip_space(p, end);
     attribute->has_equals = equals < end && *equals == '=';
-    const uint8_t *value = attribute->has_equals ? skip_space(equals + 1, end) : end;
+    const uint8_t *value = attribute->has_equals ? tl_skip_space(equals + 1, end) : end;
     if (value == end) {
         p = attribute->has_equals ? equals + 1 : p;
         attribute->value = tl_bytes_between(p, p);
@@ -143,9 +137,11 @@ static inline bool read_attribute(tl_attribute_reader *reader, tl_attribute *att
     const uint8_t *next = reader->next, *end = reader->end;
     if (next == end)
         return false;
+    if (has_delimiters(reader))
+        return read_any_attribute(reader, attribute);
     const uint8_t *equals = skip_until(next + 1, end, ENDS_NAME);
     if (TL_UNLIKELY(*next != ' ' || equals == next + 1 || end - equals < 2 || *equals != '=' ||
-                    equals[1] <= ' ' || has_delimiters(reader)))
+                    equals[1] <= ' '))
         return read_any_attribute(reader, attribute);
     uint8_t quote = equals[1] == '"' || equals[1] == '\'' ? equals[1] : 0;
     const uint8_t *value = equals + 1 + (quote != 0);

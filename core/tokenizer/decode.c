@@ -2,6 +2,7 @@
 
 #include "scan/scan.h"
 #include "tokenizer/references.h"
+#include "utf8/utf8.h"
 
 #define REPLACEMENT TL_LITERAL("\xEF\xBF\xBD")
 
@@ -24,11 +25,9 @@ static size_t unfinished_length(tl_bytes run) {
         const uint8_t *lead = end - length;
         if (*lead >= 0x80 && *lead < 0xC0)
             continue;
-        size_t needed = *lead < 0xC2 || *lead > 0xF4 ? 0 : *lead < 0xE0 ? 2 : *lead < 0xF0 ? 3 : 4;
-        uint8_t lowest = *lead == 0xE0 ? 0xA0 : *lead == 0xF0 ? 0x90 : 0x80;
-        uint8_t highest = *lead == 0xED ? 0x9F : *lead == 0xF4 ? 0x8F : 0xBF;
-        bool is_valid = length == 1 || (lead[1] >= lowest && lead[1] <= highest);
-        return length < needed && is_valid ? length : 0;
+        return length < tl_utf8_announced_length(*lead) && tl_utf8_continues_well(lead, length)
+                   ? length
+                   : 0;
     }
     return 0;
 }

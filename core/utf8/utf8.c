@@ -4,23 +4,6 @@
 
 enum { BLOCK = 16 };
 
-/* The length that a lead byte announces; 0 for any other byte beyond ASCII. */
-static size_t announced_length(uint8_t lead) {
-    if (lead < 0xC2 || lead > 0xF4)
-        return 0;
-    return 2 + (size_t)(lead >= 0xE0) + (size_t)(lead >= 0xF0);
-}
-
-/* The second byte rules out overlong forms, surrogates and what lies beyond Unicode. */
-static bool continues_well(const uint8_t *lead, size_t length) {
-    uint8_t low = *lead == 0xE0 ? 0xA0 : *lead == 0xF0 ? 0x90 : 0x80;
-    uint8_t high = *lead == 0xED ? 0x9F : *lead == 0xF4 ? 0x8F : 0xBF;
-    for (size_t i = 1; i < length; i++, low = 0x80, high = 0xBF)
-        if (lead[i] < low || lead[i] > high)
-            return false;
-    return true;
-}
-
 bool tl_looks_like_utf8(tl_bytes bytes, bool cut) {
     static const uint8_t nothing_else[4] = {0x80, 0x80, 0x80, 0x80};
     const uint8_t *p = bytes.data, *end = p + bytes.length;
@@ -30,10 +13,10 @@ bool tl_looks_like_utf8(tl_bytes bytes, bool cut) {
             p = tl_scan.find_any_or_high(p, end, nothing_else);
             continue;
         }
-        size_t length = announced_length(*p), available = (size_t)(end - p);
+        size_t length = tl_utf8_announced_length(*p), available = (size_t)(end - p);
         if (length > available)
-            return may_end_early && continues_well(p, available);
-        if (!length || !continues_well(p, length))
+            return may_end_early && tl_utf8_continues_well(p, available);
+        if (!length || !tl_utf8_continues_well(p, length))
             return false;
         may_end_early = true;
         p += length;

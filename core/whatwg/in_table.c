@@ -35,14 +35,10 @@ static void foster(tl_whatwg *b) {
     b->foster_parenting = false;
 }
 
-static unsigned without_nul(unsigned decoding) {
-    return (decoding & ~TL_DECODE_KEEP_NUL) | TL_DECODE_DROP_NUL;
-}
-
 /* White space stays in the table. The body's rule would reopen formatting elements first. */
 static void insert_space(tl_whatwg *b) {
     tl_bytes text = tl_token_content(b->token);
-    unsigned decoding = without_nul(b->token->decoding);
+    unsigned decoding = dropping_nul(b->token->decoding);
     if (tl_leading_nothing(text, decoding) < text.length)
         insert_text(b, decoding);
 }
@@ -78,7 +74,7 @@ static void in_table_text(tl_whatwg *b) {
     if (!is_text) {
         flush_held_space(b, insert_space);
     } else if (b->fosters_next_piece ||
-               tl_leading_space(text, without_nul(b->token->decoding)) < text.length) {
+               tl_leading_space(text, dropping_nul(b->token->decoding)) < text.length) {
         if (!b->fosters_next_piece)
             tl_misplaced(b);
         flush_held_space(b, foster);

@@ -64,8 +64,10 @@ static void select_opened(tl_whatwg *b) {
 
 /* A selected option is mirrored as it is inserted, so one within a mirror removes itself. */
 static void remove_option_in_mirror(tl_whatwg *b, tl_open_select *select) {
+    uint64_t output = output_size(b);
     select->emptied_at = b->token->offset;
-    fill_all(b, select, (tl_option){select->removed.handle, output_size(b) - select->removed.size});
+    fill_all(b, select, (tl_option){select->removed.handle, output - select->removed.size});
+    select->removed.size += output_size(b) - output; /* These copies are no part of it. */
     for (size_t i = select->first_mirror; i < b->selects.mirror_count; i++)
         set_option(b, &b->selects.mirrors[i].shown, (tl_option){0});
 }

@@ -6,7 +6,7 @@
 
 typedef struct tl_option {
     tl_handle handle; /* retained; 0 for none */
-    uint64_t size;    /* of its markup; while it is open, the output before it */
+    uint64_t size;    /* of its markup; while it is open or removed, the output before it */
 } tl_option;
 
 typedef struct tl_mirror {
@@ -40,6 +40,6 @@ void tl_select_part_closing(struct tl_whatwg *b, const tl_open_element *element)
 /* The adoption agency has inserted a block anew under `ancestor`, with all that it holds. */
 void tl_refill_mirrors_in(struct tl_whatwg *b, const tl_open_element *block,
                           const tl_open_element *ancestor);
-/* At the end of input. */
+/* Lets go of the mirrors from number `first` on. */
 void tl_release_mirrors(struct tl_whatwg *b, size_t first);
 void tl_selects_free(tl_selects *selects);

@@ -146,12 +146,8 @@ void tl_read_end_tag_of(tl_whatwg *b, tl_open_element *element) {
 }
 
 void tl_count_cloned(tl_whatwg *b, uint64_t size) {
-    const tl_limits *limits = &b->context->limits;
-    uint64_t allowance = 0;
     b->cloned += size;
-    if (b->cloned > limits->cloned_bytes &&
-        !__builtin_mul_overflow(limits->cloned_ratio, b->token->offset, &allowance) &&
-        b->cloned - limits->cloned_bytes > allowance)
+    if (tl_is_too_much_cloned(&b->context->limits, b->cloned, b->token->offset))
         tl_fail(b->context, TL_TOO_MUCH_CLONED);
 }
 

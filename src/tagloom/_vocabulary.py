@@ -70,6 +70,8 @@ BLOCKS = (
 )
 UNRENDERED = _names("datalist head iframe noembed noframes rp script style template title")
 PREFORMATTED = _names("listing plaintext pre textarea xmp")
+# A line feed straight after their start tags is ignored.
+NEWLINE_IGNORING = _names("listing pre textarea")
 
 # Names that the parser tests one by one, and common ones that deserve a ready atom.
 _OTHER_NAMES = _names(
@@ -131,6 +133,7 @@ CATEGORIES = {
     "BLOCK": BLOCKS,
     "UNRENDERED": UNRENDERED,
     "PREFORMATTED": PREFORMATTED,
+    "NEWLINE_IGNORING": NEWLINE_IGNORING,
 }
 
 # The known names in the order of their atoms. Atom 0 stands for no name.

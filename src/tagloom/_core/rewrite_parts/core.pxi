@@ -34,19 +34,17 @@ cdef extern from "tables.h":
         TL_HEAD
         TL_HTML
         TL_FRAMESET
-        TL_LISTING
         TL_NOSCRIPT
         TL_P
         TL_PLAINTEXT
-        TL_PRE
         TL_SELECT
         TL_TEMPLATE
-        TL_TEXTAREA
         TL_IS_CONTAINER
         TL_IS_FORMATTING
         TL_IS_HEADING
         TL_IS_HEAD_CONTENT
         TL_IS_MAY_STAY_OPEN
+        TL_IS_NEWLINE_IGNORING
         TL_IS_SPECIAL
         TL_IS_TABLE_PART
 

@@ -1,5 +1,7 @@
 # The editor's work where an element starts: its handlers run, and its start tag is written.
 
+from tagloom._vocabulary import NEWLINE_IGNORING
+
 
 cdef object absence_of(Element element):
     """For Writer.written_as."""
@@ -22,8 +24,8 @@ cdef inline int open_element(Editor editor, const tl_event *event) except -1:
     else:
         frame.is_written = True
         editor.writer.keep(event)
-    if event.name in (TL_PRE, TL_LISTING, TL_TEXTAREA) and editor.writer.setting.engine is None:
-        if frame.is_written and not frame.has_edits and categories_of(event):
+    if categories_of(event) & TL_IS_NEWLINE_IGNORING and editor.writer.setting.engine is None:
+        if frame.is_written and not frame.has_edits:
             editor.output.mark(PREFORMATTED_TAG)
     return 0
 
@@ -216,7 +218,7 @@ cdef int start_content(
         editor.writer.begin_raw_text(element.name, new == "escapable")
         editor.writer.raw_is_edited = element.is_renamed()
     cdef bint ignores_newline = (
-        frame.is_written and element.name in ("pre", "listing", "textarea")
+        frame.is_written and element.name in NEWLINE_IGNORING
         and element.space == c.TL_NAMESPACE_HTML and setting.engine is None
     )
     if ignores_newline:

@@ -7,7 +7,7 @@ from os import PathLike
 from tagloom._limits import LimitError, Limits
 
 
-cdef extern from "utf8/step.h":
+cdef extern from "base/encoding.h":
     void tl_position_step(tl_position *position, c.tl_encoding_family family, tl_bytes bytes)
 
 
