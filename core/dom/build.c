@@ -28,7 +28,8 @@ TL_NOINLINE static tl_handle open_any_element(tl_dom *dom, tl_place place,
                                               const tl_element *element) {
     const tl_token *tag = element->tag;
     unsigned flags = tl_dom_traits(dom, element->name, element->space);
-    if (element->is_empty && !(flags & TL_NODE_VOID) && tag && tag->flags & TL_TOKEN_SELF_CLOSING)
+    if (element->is_empty && !(flags & TL_NODE_VOID) && element->origin == TL_FROM_TAG &&
+        tag->flags & TL_TOKEN_SELF_CLOSING)
         flags |= TL_NODE_SELF_CLOSED;
     tl_node_id id = add(dom);
     if (!id)
