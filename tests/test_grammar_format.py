@@ -10,7 +10,7 @@ from tagloom import Grammar, GrammarError
 from tagloom.grammar._files import load_texts
 from tagloom.grammar._sentences import Trait, Verb
 
-SAMPLE = Path(__file__).parent / "frozen" / "version-1.grammar"
+SAMPLE = Path(__file__).parent / "formats" / "v1" / "version-1.grammar"
 MISPLACED, STRAY, UNCLOSED = "misplaced-start-tag", "stray-end-tag", "unclosed-element"
 
 
