@@ -39,7 +39,7 @@ class WSGIMiddleware:
         # The standard library's server, and Django's which is built on it, send no chunks.
         shows_cut = environ.get("SERVER_PROTOCOL") != "HTTP/1.0" and not environ.get(
             "SERVER_SOFTWARE", ""
-        ).startswith("WSGIServer/")
+        ).startswith("WSGIServer")
         exchange = _Exchange(
             start_response,
             lambda code, headers: self._policy.response_for(
