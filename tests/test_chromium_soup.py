@@ -25,6 +25,8 @@ DEPARTURES = {
     "form end tag in template": r"<template>.*<form>.*</form>",
     "white space after body": r"</(body|html)>.*(\s|&#(10|32);)",
     "SVG end tag case": rf"<(svg|math)>.*</({'|'.join(SVG_MIXED_CASE_ELEMENTS)})\b",
+    # This one is tagloom's, and is listed there too.
+    "option moved out of a datalist": r"<select>.*<selectedcontent>.*<datalist>.*<option>",
 }
 
 DUMP_IN_CHROMIUM = """inputs => {
