@@ -113,7 +113,7 @@ void tl_open_from_tag(tl_slippers *builder, const tl_offer *offer) {
         return;
 
     if (element.is_empty) {
-        tl_close_current(builder, NULL, tag->offset + tag->raw.length);
+        tl_close_current(builder, NULL, tl_token_end(tag));
         return;
     }
     if (has_solidus)

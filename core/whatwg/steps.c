@@ -69,7 +69,7 @@ void tl_insert_empty(tl_whatwg *b, tl_name name, tl_namespace space) {
     const tl_token *tag = b->token;
     tl_element element = {
         .tag = tag, .offset = tag->offset, .name = name, .space = space, .is_empty = true};
-    sink_close(b, create(b, &element), NULL, tag->offset + tag->raw.length);
+    sink_close(b, create(b, &element), NULL, tl_token_end(tag));
     b->acknowledged = true;
 }
 
