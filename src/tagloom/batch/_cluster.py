@@ -13,8 +13,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from tagloom._atomic import TEMPORARY_PREFIX
 from tagloom._extras import require
+from tagloom._io.atomic import TEMPORARY_PREFIX
 from tagloom._limits import Limits
 from tagloom.batch._files import (
     STANDARD_INPUT,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tagloom._extras import require
-from tagloom._inflate import Inflater
+from tagloom._io.inflate import Inflater
 
 CHUNK_SIZE = 1 << 18
 

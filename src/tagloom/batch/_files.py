@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tagloom._atomic import written_atomically
 from tagloom._extras import require
-from tagloom._folders import PAGE_SUFFIXES, names_under, url_under, wanted
+from tagloom._io.atomic import written_atomically
+from tagloom._io.folders import PAGE_SUFFIXES, names_under, url_under, wanted
 from tagloom.links._urls import parse_absolute
 
 SUFFIXES = (*PAGE_SUFFIXES, ".warc")

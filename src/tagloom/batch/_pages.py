@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
-from tagloom._folders import GZIP_MAGIC
-from tagloom._inflate import GZIP_BITS
+from tagloom._io.folders import GZIP_MAGIC
+from tagloom._io.inflate import GZIP_BITS
 from tagloom.batch._codings import CHUNK_SIZE, inflate
 from tagloom.batch._files import InputFile, Location, find_files
 from tagloom.links._options import HTML_TYPES

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
 from tagloom._extras import require
-from tagloom._folders import GZIP_MAGIC
+from tagloom._io.folders import GZIP_MAGIC
 from tagloom.batch._codings import CHUNK_SIZE, decode
 from tagloom.links._values import listed
 

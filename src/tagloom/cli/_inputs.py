@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from tagloom._atomic import written_atomically
-from tagloom._folders import GZIP_MAGIC, PAGE_SUFFIXES, names_under, wanted
+from tagloom._io.atomic import written_atomically
+from tagloom._io.folders import GZIP_MAGIC, PAGE_SUFFIXES, names_under, wanted
 from tagloom.cli._console import FAILURE, INPUT_ERRORS, SUCCESS, UsageError, describe, report
 
 _JINJA_SUFFIXES = (".jinja", ".jinja2", ".j2")

@@ -19,7 +19,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tagloom._folders import url_under
+from tagloom._io.folders import url_under
 from tagloom.cli._console import INPUT_ERRORS, UsageError, describe
 from tagloom.cli._diff import unified_diff
 from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for

@@ -11,7 +11,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from tagloom._atomic import written_atomically
+from tagloom._io.atomic import written_atomically
 from tagloom.cli._console import UsageError
 from tagloom.cli._inputs import Input, Inputs
 from tagloom.cli._options import add_parsing_options, parsing_options

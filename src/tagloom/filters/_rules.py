@@ -13,7 +13,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tagloom._toml import read_versioned
+from tagloom._io.toml import read_versioned
 from tagloom.filters import stock
 from tagloom.filters._chain import Chain, Filter, regex_for
 from tagloom.rewrite import Rewriter

@@ -178,7 +178,7 @@ def _normalizer(value: Any) -> UrlNormalizer | None:
 
 def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
     """The options in a file. Whatever is wrong with it raises ValueError, naming the file."""
-    from tagloom._toml import read_versioned
+    from tagloom._io.toml import read_versioned
 
     try:
         options = read_versioned(path, FORMAT_VERSION)

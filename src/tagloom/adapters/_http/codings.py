@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tagloom._inflate import GZIP_BITS, Inflater
+from tagloom._io.inflate import GZIP_BITS, Inflater
 
 try:
     import brotli

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterator
 
-from tagloom._folders import GZIP_MAGIC
+from tagloom._io.folders import GZIP_MAGIC
 
 GZIP_BITS = 16 + zlib.MAX_WBITS
 _PIECE = 1 << 16
