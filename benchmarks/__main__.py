@@ -12,12 +12,16 @@ from benchmarks.measure import OURS, Figure, Race, WrongResultError
 # Each is a module here with a list of JOBS.
 AREAS = [
     "tree",
+    "queries",
     "grammar",
+    "templates",
     "events",
     "adapters",
     "rewriting",
     "filters",
+    "traffic",
     "links",
+    "batch",
     "scaling",
 ]
 

@@ -33,6 +33,14 @@ def shared(relative=""):
     return SHARED / relative
 
 
+def downloaded(requirement, *, sdist=False):
+    """The folder of another project's release. Without PyPI, the test is skipped."""
+    try:
+        return corpus.downloaded(requirement, sdist=sdist)
+    except OSError as error:
+        unavailable(str(error))
+
+
 def pages(*sets):
     """The bytes of each page by name, from "news", "dense" and "legacy", or from all."""
     shared()
