@@ -224,7 +224,21 @@ void tl_dom_sink_init(tl_dom_sink *sink, tl_dom *dom) {
     };
 }
 
+static void associate_form(tl_sink *sink, tl_handle control, tl_handle form) {
+    tl_dom_sink *self = (tl_dom_sink *)sink;
+    if (succeeded(self->dom, TL_RESERVE(self->associations, self->association_capacity,
+                                        self->association_count + 1)))
+        self->associations[self->association_count++] =
+            (tl_association){(tl_node_id)control, (tl_node_id)form};
+}
+
+void tl_dom_sink_note_forms(tl_dom_sink *sink) {
+    sink->sink.associate_form = associate_form;
+}
+
 void tl_dom_sink_finish(tl_dom_sink *sink) {
+    tl_free(sink->associations);
+    sink->associations = NULL;
     tl_set_free(&sink->merged_names[0]);
     tl_set_free(&sink->merged_names[1]);
     tl_dom_trim(sink->dom);

@@ -125,6 +125,13 @@ void tl_dom_unlink(tl_dom *dom, tl_node_id id) {
     node->next = node->previous = 0;
 }
 
+tl_node_id tl_dom_find(const tl_dom *dom, tl_name name) {
+    tl_node_id id = dom->nodes[TL_DOCUMENT].first_child;
+    while (id && (dom->nodes[id].name != name || dom->nodes[id].space != TL_NAMESPACE_HTML))
+        id = tl_dom_following_outside_templates(dom, id, TL_DOCUMENT);
+    return id;
+}
+
 bool tl_dom_is_blank(const tl_dom *dom, tl_node_id piece) {
     tl_leaf leaf = tl_dom_leaf(dom, piece);
     return tl_leading_space(leaf.content, leaf.decoding) == leaf.content.length;

@@ -129,6 +129,9 @@ bool tl_dom_borrow(tl_dom *dom, tl_node_id element, tl_bytes tag);
 void tl_dom_link(tl_dom *dom, tl_node_id parent, tl_node_id before, tl_node_id id);
 void tl_dom_unlink(tl_dom *dom, tl_node_id id);
 
+/* The first HTML element of that name outside templates, or 0. */
+tl_node_id tl_dom_find(const tl_dom *dom, tl_name name);
+
 /* The flags that follow from an element's name. */
 static inline unsigned tl_dom_traits(const tl_dom *dom, tl_name name, tl_namespace space) {
     if (space != TL_NAMESPACE_HTML)

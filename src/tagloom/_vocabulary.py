@@ -29,7 +29,9 @@ CONTAINERS = _names(
 )
 # Wherever these start, the rules of the head apply.
 HEAD_CONTENT = _names("base basefont bgsound link meta noframes script style template title")
-FORM_ASSOCIATED = _names("button fieldset img input object output select textarea")
+# These may name their form in an attribute.
+LISTED_CONTROLS = _names("button fieldset input object output select textarea")
+FORM_ASSOCIATED = LISTED_CONTROLS | {"img"}
 
 IMPLIED_END = RUBY_PARTS | _names("dd dt li optgroup option p")
 THOROUGHLY_IMPLIED_END = IMPLIED_END | (TABLE_PARTS - {"col"})

@@ -13,6 +13,7 @@ from tagloom._core.c cimport (
     tl_quirks,
     tl_sink,
 )
+from tagloom._core.source cimport Page
 
 
 cdef extern from "dom/dom.h" nogil:
@@ -77,6 +78,7 @@ cdef extern from "dom/dom.h" nogil:
     void tl_dom_link(tl_dom *dom, tl_node_id parent, tl_node_id before, tl_node_id id)
     void tl_dom_unlink(tl_dom *dom, tl_node_id id)
     unsigned tl_dom_traits(const tl_dom *dom, tl_name name, tl_namespace space)
+    tl_node_id tl_dom_find(const tl_dom *dom, tl_name name)
     uint32_t tl_dom_inner_start(const tl_dom *dom, tl_node_id id)
     tl_leaf tl_dom_leaf(const tl_dom *dom, tl_node_id piece)
     bint tl_dom_has_bytes(const tl_dom *dom, tl_node_id element)
@@ -88,10 +90,16 @@ cdef extern from "dom/dom.h" nogil:
 cdef extern from "dom/build.h" nogil:
     const size_t TL_LONGEST_TREE_INPUT
 
+    ctypedef struct tl_association:
+        tl_node_id control, form
+
     ctypedef struct tl_dom_sink:
         tl_sink sink
+        tl_association *associations
+        size_t association_count
 
     void tl_dom_sink_init(tl_dom_sink *sink, tl_dom *dom)
+    void tl_dom_sink_note_forms(tl_dom_sink *sink)
     void tl_dom_sink_finish(tl_dom_sink *sink)
 
 
@@ -126,3 +134,11 @@ cdef extern from "dom/splice.h" nogil:
 
 cdef extern from "dom/outline.h" nogil:
     tl_node_id tl_dom_outline(const tl_dom *dom, bint structure, size_t length, tl_buffer *out)
+
+
+# For other modules that read a Node's tree in C: hold it, read, and let go in a `finally`.
+cdef const tl_dom *hold_tree_of(node, tl_node_id *id) except NULL
+cdef void let_go_of_tree(node) noexcept
+cdef Page page_of_tree(node)
+# A place for what was found out about the whole tree. Every edit empties it.
+cdef dict notes_on_tree(node)

@@ -23,10 +23,10 @@ from tagloom._core.attributes cimport (
 from tagloom._core.source cimport (
     Codec,
     Driver,
-    Page,
     attributes_of,
     build_from,
     check_tree_input,
+    class_names,
     copy_of,
     element_name,
     held_by_transcoder,
@@ -34,17 +34,23 @@ from tagloom._core.source cimport (
     page_of,
     utf8_of,
     view_of,
+    words_of,
 )
 
-include "dom_parts/tree.pxi"
-include "dom_parts/parse.pxi"
-include "dom_parts/chunks.pxi"
-include "dom_parts/identity.pxi"
-include "dom_parts/nodes.pxi"
-include "dom_parts/element.pxi"
-include "dom_parts/leaves.pxi"
-include "dom_parts/document.pxi"
+include "tree/tree.pxi"
+include "tree/parse.pxi"
+include "tree/chunks.pxi"
+include "tree/nodes.pxi"
+include "tree/container.pxi"
+include "tree/element.pxi"
+include "tree/leaves.pxi"
+include "tree/document.pxi"
+include "tree/identity.pxi"
+include "tree/text.pxi"
+include "tree/forms.pxi"
+include "tree/outside.pxi"
 include "dom_parts/select.pxi"
+include "tree/attributes.pxi"
 include "dom_parts/edits.pxi"
 include "dom_parts/records.pxi"
 include "dom_parts/splice.pxi"

@@ -3,12 +3,12 @@
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from cpython.ref cimport PyObject, _Py_REFCNT
+from cpython.ref cimport PyObject
 
 from tagloom._core cimport c
 from tagloom._core.c cimport tl_sink, tl_token
 from tagloom._core.reports cimport ReportingDriver
-from tagloom._core.source cimport Driver, Token, is_chunk, utf8_of, view_of
+from tagloom._core.source cimport Driver, Token, is_chunk, is_unique, utf8_of, view_of
 
 from collections import deque
 from types import BuiltinFunctionType, FunctionType, MethodType
@@ -49,7 +49,7 @@ cdef object frozen(chunk):
 cdef inline bint is_spare(PyObject *token) noexcept:
     return (
         token != <PyObject *>None
-        and _Py_REFCNT(token) == 1
+        and is_unique(token)
         and (<Token>token).container is None
         and (<Token>token).attributes is None
     )

@@ -7,6 +7,7 @@ and ISO-2022-JP arrive as UTF-8. Every offset here counts those, unless it says 
 cimport cython
 from cpython.buffer cimport PyObject_CheckBuffer
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize, PyBytes_GET_SIZE
+from cpython.ref cimport PyObject
 from libc.stdint cimport uint8_t, uint64_t
 
 from tagloom._core.c cimport (
@@ -56,6 +57,16 @@ cdef inline bytes copy_of(tl_bytes view):
     return PyBytes_FromStringAndSize(<const char *>view.data, view.length)
 
 
+cdef extern from "Python.h":
+    """
+    #if PY_VERSION_HEX < 0x030E0000
+    #define PyUnstable_Object_IsUniquelyReferenced(object) (Py_REFCNT(object) == 1)
+    #endif
+    """
+    # Whether the caller has the only reference. Without a GIL, a count of 1 does not prove it.
+    bint is_unique "PyUnstable_Object_IsUniquelyReferenced" (PyObject *object)
+
+
 cdef inline bint is_chunk(source) noexcept:
     return isinstance(source, str) or PyObject_CheckBuffer(source)
 
@@ -72,7 +83,7 @@ cdef class Codec:
     cdef readonly str name  # the Encoding standard's, in lower case
     cdef readonly bint is_text  # the source is a str
     cdef readonly bint is_transcoded  # the source is bytes, but not the core's bytes
-    cdef tl_encoding encoding  # its callback takes the GIL itself
+    cdef tl_encoding encoding
     cdef object charset  # None for UTF-8
 
     # UTF-8 that the core has decoded, as a str.
@@ -91,6 +102,10 @@ cdef class Codec:
 cdef str element_name(const tl_names *names, tl_name name, tl_namespace space, Codec codec)
 # The distinct attributes of a whole tag. In SVG and MathML, names get their capitals back.
 cdef dict attributes_of(const tl_context *context, Codec codec, tl_bytes tag, tl_namespace space)
+# Split at HTML's white space, which a no-break space is not.
+cdef list words_of(str text)
+# The distinct names in a class attribute's value, which may be None.
+cdef list class_names(str value)
 
 
 # The stage before the tokenizer: chunks in, the core's bytes out.

@@ -4,8 +4,8 @@
 The parts form one module because every parse needs them all.
 """
 
-include "source_parts/codec.pxi"
-include "source_parts/input.pxi"
-include "source_parts/token.pxi"
-include "source_parts/page.pxi"
-include "source_parts/driver.pxi"
+include "reading/codec.pxi"
+include "reading/input.pxi"
+include "reading/token.pxi"
+include "reading/page.pxi"
+include "reading/driver.pxi"

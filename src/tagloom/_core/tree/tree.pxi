@@ -19,7 +19,8 @@ cdef tl_buffer EMPTY
 cdef class Tree:
     cdef tl_dom dom
     cdef Driver driver  # it owns the context
-    cdef Page page
+    cdef Page page  # None until the source has ended
+    cdef Codec codec
     cdef tuple fragment  # the name and namespace of a fragment's context, or None
     cdef size_t parsed_count  # later nodes were created by edits
     cdef bint is_edited
@@ -29,10 +30,14 @@ cdef class Tree:
     cdef PyObject **objects
     cdef size_t object_capacity
 
+    cdef dict forms  # the id of each parsed control's form, found on first use
     cdef dict attributes  # by id, of the last few elements whose attributes were read in full
 
     # What `matches` and `closest` have found out since the last edit, by program; or None.
     cdef dict knowledge
+    # What queries, and what other modules, have found out since the last edit; or None.
+    cdef object searches
+    cdef dict notes
 
     cdef unsigned long holder
     cdef size_t holds
@@ -55,7 +60,7 @@ cdef class Tree:
             raise RuntimeError("a document cannot be edited from within one of its own methods")
         self.hold()
         self.is_edited = True
-        self.knowledge = None
+        self.knowledge = self.searches = self.notes = None
         return 0
 
     cdef inline void let_go(self) noexcept:
@@ -65,7 +70,7 @@ cdef class Tree:
         """Text that the core has made with the help of a buffer."""
         if buffer.failed:
             raise MemoryError
-        return self.page.codec.string(utf8)
+        return self.codec.string(utf8)
 
     cdef str text(self, tl_node_id id):
         cdef tl_buffer scratch = EMPTY
@@ -74,16 +79,6 @@ cdef class Tree:
             return self.string(tl_dom_text(&self.dom, id, &scratch), &scratch)
         finally:
             c.tl_buffer_free(&scratch)
-            self.let_go()
-
-    cdef str readable_text(self, tl_node_id id):
-        cdef tl_buffer out = EMPTY
-        self.hold()
-        try:
-            tl_dom_readable_text(&self.dom, id, &out)
-            return self.string(c.tl_buffer_bytes(&out), &out)
-        finally:
-            c.tl_buffer_free(&out)
             self.let_go()
 
     cdef str html(self, tl_node_id id, bint only_inner):
@@ -111,7 +106,7 @@ cdef class Tree:
         cdef tl_namespace space = space_of(self, id)
         self.hold()
         try:
-            return element_name(&self.dom.context.names, name, space, self.page.codec)
+            return element_name(&self.dom.context.names, name, space, self.codec)
         finally:
             self.let_go()
 

@@ -88,6 +88,7 @@ cdef class TreeBuilder:
         if self.source.failed:
             raise MemoryError
         tl_dom_set_source(&self.tree.dom, c.tl_buffer_bytes(&self.source))
+        self.tree.codec = driver.input.codec
         build_from(driver, data, is_last)
         return 0
 

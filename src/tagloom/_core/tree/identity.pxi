@@ -1,5 +1,8 @@
 # The one Python object that a node has at a time, made when it is asked for.
 
+from cpython.object cimport Py_TPFLAGS_BASETYPE, PyTypeObject
+
+
 cdef extern from "Python.h":
     int PyGC_Disable()
     int PyGC_Enable()
@@ -63,3 +66,8 @@ cdef Node node_at(Tree tree, tl_node_id id):
 
 cdef inline Node node_or_none(Tree tree, tl_node_id id):
     return node_at(tree, id) if id else None
+
+
+# The finalizer of a Python subclass would get to see an object that was refused its tree.
+(<PyTypeObject *>Node).tp_flags &= ~Py_TPFLAGS_BASETYPE
+(<PyTypeObject *>Container).tp_flags &= ~Py_TPFLAGS_BASETYPE

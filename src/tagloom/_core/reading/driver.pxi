@@ -4,6 +4,7 @@ cimport cython
 
 from os import PathLike
 
+from tagloom._core import hooks
 from tagloom._limits import LimitError, Limits
 
 
@@ -72,9 +73,7 @@ cdef tl_syntax syntax_of(Engine engine, bint recover_quotes) noexcept:
 
 cdef object loaded(grammar):
     if isinstance(grammar, (str, PathLike)):
-        from tagloom import Grammar
-
-        return Grammar.load(grammar)
+        return hooks.load_grammar(grammar)
     if not isinstance(getattr(grammar, "_engine", None), Engine):
         raise TypeError(
             "grammar must be a tagloom.Grammar, a shipped grammar's name or a path, "

@@ -2,7 +2,11 @@
 
 cdef extern from "tables.h":
     enum:
+        TL_BODY
+        TL_FRAMESET
+        TL_HEAD
         TL_HTML
+        TL_TITLE
 
 
 QUIRKS_MODES = ("no-quirks", "limited-quirks", "quirks")
@@ -40,6 +44,22 @@ cdef class Document(Container):
                 first = id
             id = nodes[id].next
         return node_or_none(self.tree, id or first)
+
+    @property
+    def head(self):
+        """The head element, or None."""
+        return first_named(self.tree, TL_HEAD)
+
+    @property
+    def body(self):
+        """The body element, or else the frameset, or None."""
+        return first_named(self.tree, TL_BODY) or first_named(self.tree, TL_FRAMESET)
+
+    @property
+    def title(self):
+        """The text of the first title element, with its white space collapsed; or None."""
+        element = first_named(self.tree, TL_TITLE)
+        return None if element is None else " ".join(words_of(element.text))
 
     @property
     def encoding(self):
@@ -88,3 +108,11 @@ cdef class Document(Container):
     def create_comment(self, text):
         """A new comment of this document, not yet in its tree."""
         return node_at(self.tree, create_leaf(self.tree, TL_NODE_COMMENT, text))
+
+
+cdef Node first_named(Tree tree, tl_name name):
+    tree.hold()
+    try:
+        return node_or_none(tree, tl_dom_find(&tree.dom, name))
+    finally:
+        tree.let_go()

@@ -1,7 +1,5 @@
 # What all nodes can do. Each object names a node of a tree, and keeps that tree alive.
 
-from cpython.object cimport Py_TPFLAGS_BASETYPE, PyTypeObject
-
 cdef tuple KINDS = (
     "document", "element", "text", "comment", "doctype", "instruction", "instruction", "cruft"
 )
@@ -89,6 +87,22 @@ cdef class Node:
     def previous(self):
         """The previous sibling, or None."""
         return node_or_none(self.tree, tl_dom_previous_sibling(&self.tree.dom, self.id))
+
+    @property
+    def next_element(self):
+        """The next sibling that is an element, or None."""
+        cdef tl_node_id id = entry(self).next
+        while id and self.tree.dom.nodes[id].kind != TL_NODE_ELEMENT:
+            id = self.tree.dom.nodes[id].next
+        return node_or_none(self.tree, id)
+
+    @property
+    def previous_element(self):
+        """The previous sibling that is an element, or None."""
+        cdef tl_node_id id = tl_dom_previous_sibling(&self.tree.dom, self.id)
+        while id and self.tree.dom.nodes[id].kind != TL_NODE_ELEMENT:
+            id = tl_dom_previous_sibling(&self.tree.dom, id)
+        return node_or_none(self.tree, id)
 
     def descendants(self):
         """Iterates over the nodes that are under it now, in document order, whatever is edited."""
@@ -192,46 +206,3 @@ cdef class Descendants:
             raise StopIteration
         self.done += 1
         return node_at(self.tree, (<tl_node_id *>self.ids.data)[self.done - 1])
-
-
-@cython.no_gc
-cdef class Container(Node):
-    """What an element and a document have in common: they hold other nodes."""
-
-    def __iter__(self):
-        return iter(self.children)
-
-    @property
-    def inner_html(self):
-        """Its children, as a browser serializes them."""
-        return self.tree.html(self.id, True)
-
-    def readable_text(self):
-        """The text as a reader sees it: no scripts or styles, and a line for each block."""
-        return self.tree.readable_text(self.id)
-
-    def select(self, selector):
-        """The elements under it that match a CSS selector, in document order."""
-        return select(self.tree, self.id, selector, SIZE_MAX)
-
-    def select_one(self, selector):
-        """The first element under it that matches a CSS selector, or None."""
-        found = select(self.tree, self.id, selector, 1)
-        return found[0] if found else None
-
-    def append(self, *content, html=None):
-        """Inserts text, nodes or markup after its last child."""
-        edit(self, LAST, content, html)
-
-    def prepend(self, *content, html=None):
-        """Inserts text, nodes or markup before its first child."""
-        edit(self, FIRST, content, html)
-
-    def set_content(self, *content, html=None):
-        """Replaces its children with text, nodes or markup."""
-        edit(self, AS_CONTENT, content, html)
-
-
-# The finalizer of a Python subclass would get to see an object that was refused its tree.
-(<PyTypeObject *>Node).tp_flags &= ~Py_TPFLAGS_BASETYPE
-(<PyTypeObject *>Container).tp_flags &= ~Py_TPFLAGS_BASETYPE

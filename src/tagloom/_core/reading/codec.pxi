@@ -219,3 +219,13 @@ cdef dict attributes_of(const tl_context *context, Codec codec, tl_bytes tag, tl
         return attributes
     finally:
         c.tl_buffer_free(&scratch)
+
+
+cdef list words_of(str text):
+    for space in ("\t", "\n", "\f", "\r"):
+        text = text.replace(space, " ")
+    return [word for word in text.split(" ") if word]
+
+
+cdef list class_names(str value):
+    return [] if value is None else list(dict.fromkeys(words_of(value)))

@@ -16,6 +16,7 @@ def parse(
     source,
     *,
     encoding=None,
+    content_type=None,
     grammar=None,
     bint scripting=False,
     bint recover_quotes=False,
@@ -25,8 +26,13 @@ def parse(
     """Returns the Document that a browser, or else `grammar`, builds from a source.
 
     A source is a str of markup, a bytes-like object, a path, a binary file or an iterable of
-    chunks. With `strict`, the first parse error is raised.
+    chunks. `content_type` is the Content-Type header, whose charset counts unless it is unknown
+    or `encoding` is given. With `strict`, the first parse error is raised.
     """
+    if encoding is None and content_type is not None:
+        from tagloom._encoding.content_type import known_charset
+
+        encoding = known_charset(content_type)
     return checked_document(
         build_tree(source, encoding, grammar, scripting, recover_quotes, limits, None), strict
     )
@@ -88,6 +94,7 @@ cdef Tree build_tree(
             raise TypeError(f"this {type(source).__name__} is parsed already; pass its .html")
         return builder_for(tree).read(source)
     tree.page = tree.driver.read_whole(source)
+    tree.codec = tree.page.codec
     tl_dom_sink_init(&sink, &tree.dom)
     try:
         start_tree(tree, &sink, view_of(tree.page.data))
@@ -105,6 +112,7 @@ cdef Tree new_tree(encoding, grammar, bint scripting, bint recover_quotes, limit
     driver.configure(encoding, grammar, scripting, recover_quotes, limits)
     driver.context.limits.tree_bytes = min(driver.context.limits.tree_bytes, TL_LONGEST_TREE_INPUT)
     tree.driver = driver
+    tree.codec = driver.input.codec
     tree.fragment = fragment
     return tree
 

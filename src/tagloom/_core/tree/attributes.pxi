@@ -1,0 +1,51 @@
+# An element's attributes, as a mapping that edits the tree.
+
+cdef enum:
+    # More than one, so that comparing two long tags does not read both afresh for each name.
+    REMEMBERED_ELEMENTS = 8
+
+
+@cython.final
+@cython.no_gc
+@cython.internal
+cdef class ElementAttributes(Attributes):
+    cdef Tree tree
+    cdef tl_node_id id
+
+    cdef int acquire(self, Tag *tag, bint to_edit) except -1:
+        if self.tree is None:
+            return Attributes.acquire(self, tag, to_edit)
+        if to_edit:
+            self.tree.hold_to_edit()
+        else:
+            self.tree.hold()
+        tag.context = self.tree.dom.context
+        tag.bytes = tl_dom_tag(&self.tree.dom, self.id)
+        tag.space = space_of(self.tree, self.id)
+        return 0
+
+    cdef void release(self) noexcept:
+        self.tree.let_go()
+
+    cdef int store(self, tl_bytes tag) except -1:
+        if tl_dom_has_bytes(&self.tree.dom, self.id):
+            return retag(self.tree, self.id, tag)
+        named = renamed_tag(self.tree.dom.context, self.codec, tag, self.tree.name(self.id))
+        return retag(self.tree, self.id, view_of(named))
+
+    cdef dict everything(self, const Tag *tag):
+        if self.tree.attributes is None or len(self.tree.attributes) > REMEMBERED_ELEMENTS:
+            self.tree.attributes = {}
+        attributes = self.tree.attributes.get(self.id)
+        if attributes is None:
+            attributes = attributes_of(tag.context, self.codec, tag.bytes, tag.space)
+            self.tree.attributes[self.id] = attributes
+        return attributes
+
+
+cdef inline Attributes attributes_at(Tree tree, tl_node_id id):
+    cdef ElementAttributes attributes = ElementAttributes.__new__(ElementAttributes)
+    attributes.codec = tree.codec
+    attributes.tree = tree
+    attributes.id = id
+    return attributes

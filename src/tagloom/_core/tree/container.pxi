@@ -1,0 +1,42 @@
+# What an element and a document have in common.
+
+@cython.no_gc
+cdef class Container(Node):
+    """What an element and a document have in common: they hold other nodes."""
+
+    def __iter__(self):
+        return iter(self.children)
+
+    @property
+    def inner_html(self):
+        """Its children, as a browser serializes them."""
+        return self.tree.html(self.id, True)
+
+    def readable_text(self, exclude=None, bint hidden=False):
+        """The text as a reader sees it: nothing hidden, and a line for each block.
+
+        Elements that match the selector `exclude` are left out. With `hidden`, those that an
+        attribute hides are kept.
+        """
+        return readable_text(self.tree, self.id, exclude, hidden)
+
+    def select(self, selector):
+        """The elements under it that match a CSS selector, in document order."""
+        return select(self.tree, self.id, selector, SIZE_MAX)
+
+    def select_one(self, selector):
+        """The first element under it that matches a CSS selector, or None."""
+        found = select(self.tree, self.id, selector, 1)
+        return found[0] if found else None
+
+    def append(self, *content, html=None):
+        """Inserts text, nodes or markup after its last child."""
+        edit(self, LAST, content, html)
+
+    def prepend(self, *content, html=None):
+        """Inserts text, nodes or markup before its first child."""
+        edit(self, FIRST, content, html)
+
+    def set_content(self, *content, html=None):
+        """Replaces its children with text, nodes or markup."""
+        edit(self, AS_CONTENT, content, html)
