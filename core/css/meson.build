@@ -1,0 +1,1 @@
+core_sources += files('declarations.c', 'tokens.c', 'urls.c')
