@@ -9,11 +9,25 @@ PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 GZIP_MAGIC = b"\x1f\x8b"
 
 
-def names_under(folder: str, on_error: Callable[[OSError], None]) -> Iterator[str]:
-    """The path from a folder to each file within it, with slashes. Hidden folders stay shut."""
+def names_under(
+    folder: str,
+    on_error: Callable[[OSError], None],
+    skips: Callable[[str, bool], bool] = lambda path, is_folder: False,
+) -> Iterator[str]:
+    """The path from a folder to each file within it, with slashes. Hidden folders stay shut, and
+    so does whatever `skips(path, is_folder)` is true of. Pipes, sockets and devices are no files,
+    but a broken link is given, so that reading it fails."""
     for parent, folders, names in os.walk(folder, onerror=on_error):
-        folders[:] = (name for name in folders if not name.startswith("."))
-        yield from (Path(parent, name).relative_to(folder).as_posix() for name in names)
+        folders[:] = (
+            name
+            for name in folders
+            if not name.startswith(".") and not skips(os.path.join(parent, name), True)
+        )
+        within = Path(parent).relative_to(folder).as_posix()
+        for name in names:
+            path = os.path.join(parent, name)
+            if (os.path.isfile(path) or not os.path.exists(path)) and not skips(path, False):
+                yield name if within == "." else f"{within}/{name}"
 
 
 def wanted(names: Iterable[str], suffixes: tuple[str, ...]) -> list[str]:

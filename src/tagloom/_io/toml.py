@@ -1,4 +1,4 @@
-"""Reading the TOML files that people write: rule files, and an extractor's options."""
+"""Reading the TOML files that people write: rules, options, schemas and settings."""
 
 import os
 import tomllib
@@ -9,14 +9,26 @@ import webencodings
 
 def read_versioned(path: str | os.PathLike[str], version: int) -> dict[str, Any]:
     """The file's table, without its `version`. A fault in its contents raises ValueError."""
+    table = read_toml(path)
+    take_version(table, version)
+    return table
+
+
+def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The file's table. A fault in its contents raises ValueError."""
     with open(path, "rb") as file:
-        table = _parse(file.read())
+        return _parse(file.read())
+
+
+def take_version(table: dict[str, Any], newest: int) -> int:
+    """Removes the table's `version`, which must be from 1 to `newest`, and returns it."""
     found = table.pop("version", None)
     if found is None:
-        raise ValueError(f"version: this key is missing; start the file with 'version = {version}'")
-    if type(found) is not int or found != version:
-        raise ValueError(f"version: this release reads version {version}, not {found!r}")
-    return table
+        raise ValueError(f"version: this key is missing; start the file with 'version = {newest}'")
+    if type(found) is not int or not 1 <= found <= newest:
+        known = f"versions 1 to {newest}" if newest > 1 else "version 1"
+        raise ValueError(f"version: this release reads {known}, not {found!r}")
+    return found
 
 
 def _parse(data: bytes) -> dict[str, Any]:
@@ -29,6 +41,8 @@ def _parse(data: bytes) -> dict[str, Any]:
         raise ValueError("this is not UTF-8, or UTF-16 with a byte-order mark")
     try:
         return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError("its lists or tables are nested too deeply") from None
     except tomllib.TOMLDecodeError as error:
         hint = "; put a pattern or a Windows path in 'single quotes'" * ("'\\'" in str(error))
         raise ValueError(f"this is not TOML: {error}{hint}") from None

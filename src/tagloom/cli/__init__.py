@@ -7,12 +7,14 @@ whose names start with an underscore hold what all commands have in common.
 
 import argparse
 import importlib
-import io
-import os
+import signal
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
-from tagloom.cli._console import FAILURE, INPUT_ERRORS, UsageError, describe, report
+from tagloom.cli._console import FAILURE, INPUT_ERRORS, UsageError, describe, inert, report
+from tagloom.cli._signals import Terminated, signals_as_interrupts
+from tagloom.cli._streams import guarded_output, stand_in_for_closed_streams, write_painted
 
 COMMANDS = {
     "tree": "show the tree of a page",
@@ -27,27 +29,26 @@ COMMANDS = {
     "links": "list the links of pages and WARC archives",
 }
 
-# As a shell reports a process that SIGINT or SIGPIPE has ended.
-_INTERRUPTED = 130
-_PIPE_CLOSED = 141
+# A shell reports a process that a signal has ended as this plus the signal's number.
+_SIGNALLED = 128
+_PIPE_CLOSED = _SIGNALLED + 13
+# Marks an argument after `--`. No real argument can have this character.
+_OPERAND = "\0"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command line and returns its exit status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
+    stand_in_for_closed_streams()
     try:
-        try:
+        with signals_as_interrupts():
             return _dispatch(list(sys.argv[1:] if argv is None else argv))
-        finally:
-            _flush()
     except SystemExit as stop:
         if stop.code is None or isinstance(stop.code, int):
             return stop.code or 0
         report(str(stop.code))  # from sys.exit("why") in a user's filter
         return FAILURE
-    except KeyboardInterrupt:
-        return _INTERRUPTED
+    except KeyboardInterrupt as stop:
+        return _SIGNALLED + (stop.number if isinstance(stop, Terminated) else signal.SIGINT)
     except BrokenPipeError:
         return _PIPE_CLOSED
     except (*INPUT_ERRORS, ImportError) as error:
@@ -55,20 +56,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return FAILURE
 
 
-def _flush() -> None:
-    try:
-        sys.stdout.flush()
-    except OSError:
-        # Otherwise Python tries again on its way out, and complains.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise
-
-
 def _dispatch(argv: list[str]) -> int:
     name = _choose_command(argv[:1])
     command = importlib.import_module(f"{__name__}.{name}")
     description, heading, examples = (command.__doc__ or "").partition("\nexamples:\n")
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog=f"tagloom {name}",
         description=description,
         epilog=(heading + examples).strip(),
@@ -76,16 +68,45 @@ def _dispatch(argv: list[str]) -> int:
         allow_abbrev=False,
     )
     command.add_arguments(parser)
+    args = _parse(parser, argv[1:])
     try:
-        status: int = command.run(parser.parse_intermixed_args(argv[1:]))
+        with guarded_output():
+            status: int = command.run(args)
     except UsageError as error:
         parser.error(str(error))
     return status
 
 
+def _parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
+    """Options may follow paths, but not `--`. On its own, argparse allows only one of the two."""
+    end = argv.index("--") if "--" in argv else len(argv)
+    args = parser.parse_intermixed_args(argv[:end] + [_OPERAND + each for each in argv[end + 1 :]])
+
+    def unmarked(value: object) -> object:
+        if isinstance(value, list):
+            return list(map(unmarked, value))
+        return value.removeprefix(_OPERAND) if isinstance(value, str) else value
+
+    return argparse.Namespace(**{name: unmarked(value) for name, value in vars(args).items()})
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(inert(message.replace(_OPERAND, "")))
+
+    def print_help(self, file: object = None) -> None:
+        _print_whole(self.format_help())
+
+
+def _print_whole(text: str) -> None:
+    """argparse's own printing passes over a failed write."""
+    with guarded_output():
+        write_painted(sys.stdout, text)
+
+
 def _choose_command(argv: list[str]) -> str:
     listing = "\n".join(f"  {name:9}{summary}" for name, summary in COMMANDS.items())
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="tagloom",
         usage="%(prog)s [--help] [--version] COMMAND ...",
         description=f"Parse, repair, rewrite and mine HTML.\n\ncommands:\n{listing}",
@@ -98,7 +119,7 @@ def _choose_command(argv: list[str]) -> str:
     if args.version:
         from importlib.metadata import version
 
-        print("tagloom", version("tagloom"))
+        _print_whole(f"tagloom {version('tagloom')}\n")
         parser.exit()
     if args.command is None:
         parser.exit(2, parser.format_help())

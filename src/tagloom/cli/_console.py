@@ -1,6 +1,8 @@
 """Exit statuses, messages and colour."""
 
+import json
 import os
+import re
 import sys
 import zlib
 from typing import TextIO
@@ -15,6 +17,8 @@ INPUT_ERRORS = (OSError, EOFError, zlib.error, ValueError, MemoryError)
 
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _CONTROLS = {code: "\ufffd" for code in (*range(0x20), *range(0x7F, 0xA0)) if code != ord("\t")}
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\ud800-\udfff]")
+_encode_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class UsageError(Exception):
@@ -34,14 +38,24 @@ def printable(text: str) -> str:
     return text.translate(_CONTROLS)
 
 
+def inert(text: str) -> str:
+    """The same for several lines."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def to_json(value: object) -> str:
+    """One line of JSON that is valid UTF-8 and cannot command a terminal. The bytes of a file's
+    name that are not UTF-8 become lone surrogates, as in `os.fsdecode`."""
+    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", _encode_json(value))
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def report(message: str) -> None:
     """Tells the user on standard error that something failed."""
-    lines = "\n".join(map(printable, message.split("\n")))
-    print(paint("tagloom:", "red", in_colour(sys.stderr)), lines, file=sys.stderr)
+    print(paint("tagloom:", "red", in_colour(sys.stderr)), inert(message), file=sys.stderr)
 
 
 def describe(error: BaseException, name: str | None = None) -> str:

@@ -4,6 +4,7 @@ import difflib
 import io
 import itertools
 import os
+import re
 from collections.abc import Iterator
 
 
@@ -13,7 +14,7 @@ def unified_diff(name: str, old: bytes, new: bytes) -> bytes:
         return b""
     # Like patch, and unlike splitlines, this ends a line at LF alone.
     before, after = io.BytesIO(old).readlines(), io.BytesIO(new).readlines()
-    label = os.fsencode(name) + (b"\t" if " " in name else b"")
+    label = _label(os.fsencode(name))
     output = [b"--- %s\n+++ %s\n" % (label, label)]
     for hunk in _LinearMatcher(before, after).get_grouped_opcodes():
         first, last = hunk[0], hunk[-1]
@@ -23,6 +24,14 @@ def unified_diff(name: str, old: bytes, new: bytes) -> bytes:
             if operation != "equal":
                 output += _marked(b"+", after[new_start:new_end])
     return b"".join(output)
+
+
+def _label(name: bytes) -> bytes:
+    """A name as patch reads it: up to a tab if it has spaces, or else in the quotes of C."""
+    escaped = re.sub(rb'[\0-\x1f"\\\x7f]', lambda match: b"\\%03o" % match[0][0], name)
+    if escaped != name or name != name.strip():
+        return b'"%s"' % escaped
+    return name + b"\t" * (b" " in name)
 
 
 def _range(start: int, end: int) -> bytes:

@@ -21,8 +21,9 @@ from tagloom import ParseError
 from tagloom._error_codes import ERROR_CODES
 from tagloom.cli._console import FAILURE, UsageError, counted, in_colour, paint, printable, report
 from tagloom.cli._diff import unified_diff
-from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
+from tagloom.cli._inputs import Input, Inputs, add_paths
 from tagloom.cli._options import add_parsing_options, parsing_options
+from tagloom.cli._streams import write_painted
 from tagloom.tools._text import parse_decoded
 from tagloom.tools.check import check
 from tagloom.tools.fix import fix
@@ -56,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
     totals: Counter[str] = Counter()
 
     def check_file(source: Input) -> None:
-        page = source.read()
+        page = source.read_text(options["limits"], args.encoding)
         fixed = fix(page, options, args.ignore) if args.fix or args.diff else page
         # Where the output is a diff or a page, the findings are only messages.
         output = sys.stderr if args.diff or (args.fix and source.path is None) else sys.stdout
@@ -77,7 +78,7 @@ def run(args: argparse.Namespace) -> int:
             totals["templates"] += "{%" in text and not options["grammar"].delimiters
             _print_findings(source.name, text, faults, output, as_json=args.json)
 
-    inputs = Inputs(args.paths, suffixes_for(args.grammar))
+    inputs = Inputs(args.paths, args.grammar)
     status = inputs.process(check_file)
     if sys.stderr.isatty() or totals["fixed"]:
         changes = "".join(f", {totals[key]} {key}" for key in ("fixed", "to fix") if totals[key])
@@ -104,9 +105,11 @@ def _print_findings(
     lines = re.split("\r\n?|\n", text) if output.isatty() and not as_json else []
     colour = in_colour(output)
     for fault in faults:
-        print(_as_json(name, fault) if as_json else _as_text(name, fault, colour), file=output)
+        write_painted(
+            output, (_as_json(name, fault) if as_json else _as_text(name, fault, colour)) + "\n"
+        )
         if lines:
-            print(_excerpt(lines[fault.line - 1], fault.column, colour), file=output)
+            write_painted(output, _excerpt(lines[fault.line - 1], fault.column, colour) + "\n")
 
 
 def _as_text(name: str, fault: ParseError, colour: bool) -> str:

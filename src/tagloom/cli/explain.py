@@ -8,10 +8,11 @@ examples:
 """
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
-from tagloom._io.atomic import written_atomically
+from tagloom._io.atomic import refuse_to_replace, written_atomically
 from tagloom.cli._console import UsageError
 from tagloom.cli._inputs import Input, Inputs
 from tagloom.cli._options import add_parsing_options, parsing_options
@@ -35,16 +36,14 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"a report is about one page, but {args.page} has {len(inputs)}")
 
     def write_report(source: Input) -> None:
-        if (
-            source.path
-            and args.output
-            and args.output.exists()
-            and args.output.samefile(source.path)
-        ):
-            raise UsageError("the report would overwrite the page; give -o another name")
-        report = explain(source.name, source.read(), options)
+        if args.output is not None:
+            try:
+                refuse_to_replace(os.path.abspath(args.output), [source.location])
+            except ValueError as error:
+                raise UsageError(str(error)) from None
+        report = explain(source.name, source.read(options["limits"]), options)
         if args.output is None:
-            sys.stdout.write(report)
+            sys.stdout.buffer.write(report.encode(errors="replace"))
         else:
             with written_atomically(str(args.output)) as file:
                 file.write(report.encode(errors="replace"))

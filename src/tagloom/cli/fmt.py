@@ -14,7 +14,7 @@ import sys
 
 from tagloom.cli._console import FAILURE, UsageError
 from tagloom.cli._diff import unified_diff
-from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
+from tagloom.cli._inputs import Input, Inputs, add_paths
 from tagloom.cli._options import add_parsing_options, parsing_options
 from tagloom.tools.fmt import format_page
 
@@ -38,13 +38,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = parsing_options(args)
-    inputs = Inputs(args.paths, suffixes_for(args.grammar))
+    inputs = Inputs(args.paths, args.grammar)
     if args.in_place and any(source.path is None for source in inputs):
         raise UsageError("standard input cannot be changed in place")
     differing = []
 
     def reformat(source: Input) -> None:
-        page = source.read()
+        page = source.read_text(options["limits"], args.encoding)
         formatted = format_page(
             page, options, indent=args.indent, supply=not args.no_supply, mark=args.mark
         )

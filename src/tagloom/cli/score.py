@@ -12,10 +12,9 @@ examples:
 import argparse
 import dataclasses
 import html
-import json
 
-from tagloom.cli._console import printable
-from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
+from tagloom.cli._console import printable, to_json
+from tagloom.cli._inputs import Input, Inputs, add_paths
 from tagloom.cli._options import add_parsing_options, parsing_options
 from tagloom.tools._text import parse_decoded
 from tagloom.tools.score import Score, score
@@ -36,9 +35,9 @@ def run(args: argparse.Namespace) -> int:
     render = _as_html if args.html else _as_json if args.json else _as_text
 
     def show(source: Input) -> None:
-        print(render(source.name, score(*parse_decoded(source.read(), options))))
+        print(render(source.name, score(*parse_decoded(source.read(options["limits"]), options))))
 
-    return Inputs(args.paths, suffixes_for(args.grammar)).process(show)
+    return Inputs(args.paths, args.grammar).process(show)
 
 
 def _title(name: str, result: Score) -> str:
@@ -61,11 +60,12 @@ def _as_html(name: str, result: Score) -> str:
     def line(tag: str, cells: tuple[object, ...]) -> str:
         return f"<tr>{''.join(f'<{tag}>{html.escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
 
-    caption = f"<table>\n<caption>{html.escape(_title(name, result))}</caption>"
+    title = _title(name.encode(errors="replace").decode(), result)
+    caption = f"<table>\n<caption>{html.escape(title)}</caption>"
     rows = (line("td", cells) for cells in _cells(result))
     return "\n".join([caption, line("th", _HEADINGS), *rows, "</table>"])
 
 
 def _as_json(name: str, result: Score) -> str:
     fields = {"file": name, **dataclasses.asdict(result), "score": round(result.score, 3)}
-    return json.dumps(fields, ensure_ascii=False)
+    return to_json(fields)

@@ -10,8 +10,8 @@ import argparse
 import re
 
 import tagloom
-from tagloom.cli._console import UsageError
-from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
+from tagloom.cli._console import UsageError, printable
+from tagloom.cli._inputs import Input, Inputs, add_paths
 from tagloom.cli._options import add_parsing_options, parsing_options
 
 
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(str(error)) from None
 
     def show(source: Input) -> None:
-        matches = tagloom.parse(source.read(), **options).select(args.selector)
+        matches = tagloom.parse(source.read(options["limits"]), **options).select(args.selector)
         for element in matches[: 1 if args.first else None]:
             if args.attr is not None:
                 value = element.attrs.get(args.attr)
@@ -49,8 +49,8 @@ def run(args: argparse.Namespace) -> int:
             else:
                 value = element.html
             if value is not None and args.with_filename:
-                print(f"{source.name}:{element.line}:{element.column}: {value}")
+                print(f"{printable(source.name)}:{element.line}:{element.column}: {value}")
             elif value is not None:
                 print(value)
 
-    return Inputs(args.paths, suffixes_for(args.grammar)).process(show)
+    return Inputs(args.paths, args.grammar).process(show)

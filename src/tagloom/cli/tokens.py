@@ -7,12 +7,12 @@ examples:
 """
 
 import argparse
-import json
 import sys
 from typing import Any
 
 import tagloom
-from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
+from tagloom.cli._console import to_json
+from tagloom.cli._inputs import Input, Inputs, add_paths
 from tagloom.cli._options import add_parsing_options, parsing_options
 
 
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = parsing_options(args)
-    inputs = Inputs(args.paths, suffixes_for(args.grammar))
+    inputs = Inputs(args.paths, args.grammar)
 
     def show(source: Input) -> None:
         common = {"file": source.name} if args.with_filename or len(inputs) > 1 else {}
@@ -51,7 +51,7 @@ class _Printer:
         self._common = common
 
     def _print(self, record: dict[str, Any]) -> None:
-        sys.stdout.write(json.dumps(self._common | record, ensure_ascii=False) + "\n")
+        sys.stdout.write(to_json(self._common | record) + "\n")
 
     def _token(self, token: tagloom.Token) -> None:
         record: dict[str, Any] = {"kind": token.kind, "name": token.name}

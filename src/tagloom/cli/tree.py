@@ -10,7 +10,6 @@ examples:
 """
 
 import argparse
-import json
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -18,13 +17,13 @@ from typing import Any
 import tagloom
 from tagloom import Doctype, Document, Element, Instruction, Node
 from tagloom._vocabulary import VOID
-from tagloom.cli._console import in_colour, paint, printable
-from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
+from tagloom.cli._console import in_colour, paint, printable, to_json
+from tagloom.cli._inputs import Input, Inputs, add_paths
 from tagloom.cli._options import add_parsing_options, parsing_options
+from tagloom.cli._streams import write_painted
 from tagloom.tools._walk import DEEPEST_INDENT, walk
 
 _LONGEST_EXCERPT = 72
-_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,11 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = parsing_options(args)
-    inputs = Inputs(args.paths, suffixes_for(args.grammar))
+    inputs = Inputs(args.paths, args.grammar)
     void = options["grammar"].void_elements if options["grammar"] else VOID
 
     def show(source: Input) -> None:
-        document = tagloom.parse(source.read(), **options)
+        document = tagloom.parse(source.read(options["limits"]), **options)
         if args.html:
             print(document.html)
         elif args.json:
@@ -56,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
             for depth, line, style in _outline(document, void, args.full):
                 line = paint(printable(line), style, colour) if style else printable(line)
                 level = f"[{depth}] " if depth > DEEPEST_INDENT else ""
-                sys.stdout.write(f"{'  ' * min(depth, DEEPEST_INDENT)}{level}{line}\n")
+                write_painted(sys.stdout, f"{'  ' * min(depth, DEEPEST_INDENT)}{level}{line}\n")
 
     return inputs.process(show)
 
@@ -70,7 +69,7 @@ def _outline(
         return text if full or len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "…"
 
     def quoted(text: str) -> str:
-        return _to_json(shortened(text))
+        return to_json(shortened(text))
 
     for node, depth, is_leaving in walk(document):
         if not isinstance(node, Element):
@@ -99,7 +98,7 @@ def _json_pieces(document: Document, name: str) -> Iterator[str]:
     """Written piece by piece, because the json module would recurse on a deep tree."""
 
     def opening(fields: dict[str, Any]) -> str:
-        return _to_json(fields)[:-1] + ', "children": ['
+        return to_json(fields)[:-1] + ', "children": ['
 
     yield opening({"kind": "document", "file": name, "encoding": document.encoding})
     separator = ""
@@ -111,7 +110,7 @@ def _json_pieces(document: Document, name: str) -> Iterator[str]:
             yield separator + opening(_fields(node))
             separator = ""
         else:
-            yield separator + _to_json(_fields(node))
+            yield separator + to_json(_fields(node))
             separator = ", "
     yield "]}\n"
 
