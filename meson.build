@@ -7,6 +7,13 @@ project(
 
 python = import('python').find_installation(pure: false)
 
+# Folders and modules are found, not listed. After adding one, configure the build again.
+find_files = '''
+import glob, os, sys
+root = os.path.join(os.environ['MESON_SOURCE_ROOT'], os.environ['MESON_SUBDIR'])
+print(*sorted(glob.glob(sys.argv[1], root_dir=root)))
+'''
+
 subdir('core')
 subdir('src/tagloom/_core')
 

@@ -12,19 +12,10 @@ tables = custom_target(
   command: [python, '@INPUT@', '@OUTPUT@'],
 )
 
-subdir('base')
-subdir('scan')
-subdir('tokenizer')
-subdir('sniff')
-subdir('utf8')
-subdir('whatwg')
-subdir('markup')
-subdir('dom')
-subdir('slippers')
-subdir('select')
-subdir('stream')
-subdir('rewrite')
-subdir('links')
+folders = run_command(python, '-c', find_files, '*/meson.build', check: true).stdout().split()
+foreach file : folders
+  subdir(file.split('/')[0])
+endforeach
 
 core_library = static_library(
   'tagloom_core',
@@ -40,6 +31,7 @@ core_library = static_library(
 
 core = declare_dependency(
   link_with: core_library,
+  dependencies: meson.get_compiler('c').find_library('m', required: false),
   include_directories: core_include,
   sources: tables[0],
 )

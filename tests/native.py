@@ -63,5 +63,5 @@ def build(*sources, compiler=COMPILER, flags=SANITIZERS, without=()):
         objects = list(pool.map(compile_file, [tables[1], *core, *(ROOT / s for s in sources)]))
     program = folder / (ROOT / sources[0]).stem
     if _is_stale(program, objects):
-        _run(*command, *objects, "-o", program)
+        _run(*command, *objects, "-lm", "-o", program)
     return (*EMULATOR, str(program))

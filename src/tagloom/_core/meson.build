@@ -1,30 +1,17 @@
 # Each module links the parts of the core that it calls, and loads only when it is needed.
-modules = [
-  'attributes',
-  'dom',
-  'filters',
-  'grammar',
-  'links',
-  'select',
-  'rewrite',
-  'source',
-  'reports',
-  'events',
-  'handler',
-  'html_parser',
-]
-
-declarations = []
-foreach name : modules
+foreach file : run_command(python, '-c', find_files, '*.pyx', check: true).stdout().split()
   python.extension_module(
-    name,
-    name + '.pyx',
+    file.split('.')[0],
+    file,
     dependencies: core,
     cython_args: ['-I', meson.project_source_root() / 'src'],
     install: true,
     subdir: 'tagloom/_core',
   )
-  declarations += name + '.pyi'
 endforeach
 
-python.install_sources('__init__.py', declarations, subdir: 'tagloom/_core')
+python.install_sources(
+  run_command(python, '-c', find_files, '*.py', check: true).stdout().split(),
+  run_command(python, '-c', find_files, '*.pyi', check: true).stdout().split(),
+  subdir: 'tagloom/_core',
+)
