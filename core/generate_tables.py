@@ -77,6 +77,7 @@ def header(vocabulary: dict[str, Any], codes: Iterable[str], multiplier: int) ->
             "#pragma once\n#include <stdint.h>\n",
             enum(["TL_NO_NAME", *(f"TL_{identifier(n)}" for n in names[1:]), "TL_KNOWN_NAMES"]),
             enum(bits),
+            enum(f"TL_HAS_{key} = 1 << {bit}" for bit, key in enumerate(vocabulary["TEXT_ROLES"])),
             enum((f"TL_ERROR_{identifier(code)}" for code in codes), "tl_error_code"),
             f"#define TL_NAME_MULTIPLIER UINT64_C({multiplier})",
             f"#define TL_NAME_SLOT_BITS {NAME_SLOT_BITS}",
@@ -86,6 +87,7 @@ def header(vocabulary: dict[str, Any], codes: Iterable[str], multiplier: int) ->
             "typedef struct { char text[27]; uint8_t length; uint32_t categories; } tl_name_facts;",
             "typedef struct { char name[TL_LONGEST_ENTITY + 1]; char utf8[7]; } tl_entity;",
             "extern const tl_name_facts tl_known_names[TL_KNOWN_NAMES];",
+            "extern const uint8_t tl_known_text_roles[TL_KNOWN_NAMES];",
             "extern const uint8_t tl_name_slots[1 << TL_NAME_SLOT_BITS];",
             "extern const char *const tl_svg_element_names[TL_KNOWN_NAMES];",
             "extern const tl_entity tl_entities[];",
@@ -100,10 +102,12 @@ def header(vocabulary: dict[str, Any], codes: Iterable[str], multiplier: int) ->
 
 
 def source(vocabulary: dict[str, Any], name_slots: dict[int, int]) -> str:
+    def bits(name: str, sets: str, prefix: str) -> str:
+        keys = [key for key, members in vocabulary[sets].items() if name in members]
+        return " | ".join(prefix + key for key in keys) or "0"
+
     def facts(name: str) -> str:
-        keys = [key for key, members in vocabulary["CATEGORIES"].items() if name in members]
-        categories = " | ".join(f"TL_IS_{key}" for key in keys) or "0"
-        return f"{{{literal(name)}, {len(name)}, {categories}}}"
+        return f"{{{literal(name)}, {len(name)}, {bits(name, 'CATEGORIES', 'TL_IS_')}}}"
 
     def strings(name: str, key: str) -> str:
         return array(f"char *const {name}[]", [*map(literal, sorted(vocabulary[key])), 0])
@@ -116,6 +120,10 @@ def source(vocabulary: dict[str, Any], name_slots: dict[int, int]) -> str:
             '#include "tables.h"\n',
             '_Static_assert(TL_KNOWN_NAMES <= 256, "a slot holds an atom in one byte");\n',
             array("tl_name_facts tl_known_names[]", map(facts, vocabulary["KNOWN_NAMES"])),
+            array(
+                "uint8_t tl_known_text_roles[]",
+                (bits(name, "TEXT_ROLES", "TL_HAS_") for name in vocabulary["KNOWN_NAMES"]),
+            ),
             array("uint8_t tl_name_slots[1 << TL_NAME_SLOT_BITS]", designated(name_slots)),
             array(
                 "char *const tl_svg_element_names[TL_KNOWN_NAMES]",

@@ -36,7 +36,7 @@ static void read_tree(job *j, const tl_dom *dom) {
     check_nodes(dom);
     tl_dom_serialize(dom, TL_DOCUMENT, true, &out);
     note_buffer(j, &out);
-    tl_dom_readable_text(dom, TL_DOCUMENT, &out);
+    tl_dom_readable_text(dom, TL_DOCUMENT, &(tl_reading){.keeps_hidden = dom->count % 2}, &out);
     note_buffer(j, &out);
     tl_dom_outline(dom, true, SIZE_MAX, &out);
     note_buffer(j, &out);

@@ -1,5 +1,8 @@
 #include "dom/text.h"
 
+#include <stdlib.h>
+
+#include "text/writer.h"
 #include "tokenizer/declarations.h"
 #include "tokenizer/decode.h"
 
@@ -39,71 +42,62 @@ tl_bytes tl_dom_text(const tl_dom *dom, tl_node_id top, tl_buffer *scratch) {
     return tl_buffer_bytes(scratch);
 }
 
-typedef struct reader {
-    tl_buffer *out;
-    uint8_t gap; /* what is owed before the next character: nothing, a space, a tab or a newline */
-    size_t preformatted_depth;
-} reader;
+/* Looking further would make reading every leaf of a deep page quadratic. */
+enum { MOST_ANCESTORS_ASKED = 64 };
 
-static void owe(reader *self, uint8_t gap) {
-    if (gap == '\n' || !self->gap || (gap == '\t' && self->gap == ' '))
-        self->gap = gap;
-}
-
-static void write_run(reader *self, tl_bytes run) {
-    tl_buffer *out = self->out;
-    if (self->gap && out->length && out->data[out->length - 1] != '\n')
-        tl_buffer_append_byte(out, self->gap);
-    self->gap = 0;
-    tl_buffer_append(out, run);
-}
-
-static void write_text(reader *self, tl_bytes text) {
-    const uint8_t *p = text.data, *end = p + text.length;
-    while (p < end) {
-        const uint8_t *word = p;
-        while (p < end && (self->preformatted_depth || !tl_is_space(*p)))
-            p++;
-        if (p > word)
-            write_run(self, tl_bytes_between(word, p));
-        if (p < end) {
-            owe(self, ' ');
-            p++;
-        }
+static bool is_preformatted(const tl_dom *dom, tl_node_id id) {
+    for (size_t asked = 0; id != TL_NO_PARENT && asked <= MOST_ANCESTORS_ASKED; asked++) {
+        if (tl_categories(dom->nodes[id].name) & TL_IS_PREFORMATTED)
+            return true;
+        id = dom->nodes[id].parent;
     }
+    return false;
 }
 
-static void pass_tag(reader *self, const tl_node *element, bool is_leaving) {
-    uint32_t categories = tl_categories(element->name);
-    if (categories & TL_IS_PREFORMATTED)
-        self->preformatted_depth += is_leaving ? (size_t)-1 : 1;
-    if (categories & TL_IS_BLOCK)
-        owe(self, '\n');
-    if (categories & TL_IS_TABLE_CELL)
-        owe(self, '\t');
-    if (element->name == TL_BR && is_leaving && self->out->length)
-        tl_buffer_append_byte(self->out, '\n');
+static tl_look look_of(const tl_dom *dom, tl_node_id element, tl_buffer *scratch) {
+    const tl_node *node = &dom->nodes[element];
+    return tl_look_of(dom->context, node->name, node->space, tl_dom_tag(dom, element), scratch);
 }
 
-void tl_dom_readable_text(const tl_dom *dom, tl_node_id top, tl_buffer *out) {
-    reader self = {.out = out};
+static tl_look look_of_top(const tl_dom *dom, tl_node_id top, tl_buffer *scratch) {
+    tl_look look = dom->nodes[top].kind == TL_NODE_ELEMENT ? look_of(dom, top, scratch) : 0;
+    if (!(look & TL_LOOK_WHITE_SPACE) && is_preformatted(dom, top))
+        look |= TL_LOOK_KEEPS_SPACE;
+    return look | TL_LOOK_TOP;
+}
+
+static int compare_ids(const void *a, const void *b) {
+    tl_node_id first = *(const tl_node_id *)a, second = *(const tl_node_id *)b;
+    return (first > second) - (first < second);
+}
+
+static bool is_excluded(const tl_reading *reading, tl_node_id id) {
+    return reading->excluded_count &&
+           bsearch(&id, reading->excluded, reading->excluded_count, sizeof id, compare_ids);
+}
+
+void tl_dom_readable_text(const tl_dom *dom, tl_node_id top, const tl_reading *reading,
+                          tl_buffer *out) {
+    tl_text_writer writer = {.out = out, .keeps_hidden = reading->keeps_hidden};
     tl_buffer scratch = {0};
     tl_walk walk = tl_walk_from(top);
-    do {
-        const tl_node *node = &dom->nodes[walk.id];
-        bool is_unrendered = node->name == TL_TEMPLATE ? node->flags & TL_NODE_TEMPLATE
-                             : node->name == TL_NOSCRIPT
-                                 ? node->flags & TL_NODE_RAW_TEXT
-                                 : tl_categories(node->name) & TL_IS_UNRENDERED;
-        if (is_unrendered && walk.id != top)
+    tl_text_enter(&writer, look_of_top(dom, top, &scratch));
+    while (tl_walk_on(&walk, dom) && walk.id != top) {
+        unsigned kind = dom->nodes[walk.id].kind;
+        if (kind != TL_NODE_ELEMENT) {
+            if (kind == TL_NODE_TEXT)
+                tl_text_write(&writer, tl_dom_text(dom, walk.id, &scratch));
             walk.is_leaving = true;
-        else if (node->kind == TL_NODE_ELEMENT)
-            pass_tag(&self, node, walk.is_leaving);
-        else if (node->kind == TL_NODE_TEXT && walk.is_leaving)
-            write_text(&self, tl_dom_text(dom, walk.id, &scratch));
-    } while (tl_walk_on(&walk, dom));
-    while (out->length && out->data[out->length - 1] == '\n')
-        out->length--;
+            continue;
+        }
+        if (!walk.is_leaving) {
+            tl_text_enter(&writer, look_of(dom, walk.id, &scratch));
+            walk.is_leaving = tl_text_is_skipping(&writer) || is_excluded(reading, walk.id);
+        }
+        if (walk.is_leaving)
+            tl_text_leave(&writer);
+    }
+    tl_text_finish(&writer);
     out->failed |= scratch.failed;
     tl_buffer_free(&scratch);
 }

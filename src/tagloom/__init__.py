@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from tagloom.links import Link, LinkExtractor, extract_links
     from tagloom.rewrite import Rewriter
     from tagloom.select import SelectorError
-    from tagloom.tools.check import check
+    from tagloom.tools.check import Finding, check
     from tagloom.tools.fix import fix
     from tagloom.tools.fmt import reformat
     from tagloom.xpath import XPathError
@@ -46,6 +46,7 @@ __all__ = [
     "Document",
     "Element",
     "Extractor",
+    "Finding",
     "Grammar",
     "GrammarError",
     "Instruction",
@@ -76,6 +77,7 @@ __all__ = [
 # Each of these loads when it is first used.
 _LAZY_MODULES = {
     "Extractor": "tagloom.extract",
+    "Finding": "tagloom.tools.check",
     "Grammar": "tagloom.grammar",
     "GrammarError": "tagloom.grammar",
     "Link": "tagloom.links",

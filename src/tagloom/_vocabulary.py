@@ -72,14 +72,29 @@ BLOCKS = (
 )
 UNRENDERED = _names("datalist head iframe noembed noframes rp script style template title")
 PREFORMATTED = _names("listing plaintext pre textarea xmp")
+# Each key becomes a bit, TL_HAS_<KEY>, for the text writer.
+TEXT_ROLES = {
+    # What they hold is for a browser that cannot show them, or else is a control's value.
+    "FALLBACK": _names("audio canvas meter object progress textarea video"),
+    # They lie in a line as one piece.
+    "INLINE_BLOCK": _names(
+        "button canvas embed iframe img input marquee meter object progress select textarea video"
+    ),
+    "FLOATING_ALIGN": _names("embed iframe img object"),
+    "SVG_TEXT": _names("foreignobject text"),
+    "SVG_UNDRAWN": _names("desc metadata"),
+    "MATHML_ANNOTATION": _names("annotation annotation-xml"),
+    # They show only their first child.
+    "MATHML_CHOICE": _names("maction semantics"),
+}
 # A line feed straight after their start tags is ignored.
 NEWLINE_IGNORING = _names("listing pre textarea")
 
 # Names that the parser tests one by one, and common ones that deserve a ready atom.
 _OTHER_NAMES = _names(
-    "abbr acronym annotation-xml audio bdi bdo canvas circle cite data defs del dfn ellipse g "
-    "image ins kbd label line malignmark map mark mask math meter mglyph path picture polygon "
-    "polyline progress q rect samp selectedcontent slot stop svg symbol text time use video"
+    "abbr acronym bdi bdo circle cite data defs del dfn ellipse g image ins kbd label line "
+    "malignmark map mark mask math mglyph mphantom path picture polygon polyline q rect samp "
+    "selectedcontent slot stop svg switch symbol time use"
 )
 
 SVG_MIXED_CASE_ELEMENTS = _names(
@@ -142,7 +157,9 @@ CATEGORIES = {
 KNOWN_NAMES = (
     "",
     *sorted(
-        _OTHER_NAMES.union(*CATEGORIES.values(), (name.lower() for name in SVG_MIXED_CASE_ELEMENTS))
+        _OTHER_NAMES.union(
+            *CATEGORIES.values(), *TEXT_ROLES.values(), map(str.lower, SVG_MIXED_CASE_ELEMENTS)
+        )
     ),
 )
 

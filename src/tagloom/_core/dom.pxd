@@ -105,7 +105,6 @@ cdef extern from "dom/build.h" nogil:
 
 cdef extern from "dom/text.h" nogil:
     tl_bytes tl_dom_text(const tl_dom *dom, tl_node_id id, tl_buffer *scratch)
-    void tl_dom_readable_text(const tl_dom *dom, tl_node_id top, tl_buffer *out)
 
 
 cdef extern from "dom/serialize.h" nogil:
@@ -142,3 +141,7 @@ cdef void let_go_of_tree(node) noexcept
 cdef Page page_of_tree(node)
 # A place for what was found out about the whole tree. Every edit empties it.
 cdef dict notes_on_tree(node)
+# The same, but only renaming an element empties it.
+cdef dict lasting_notes_on_tree(node)
+# The Node with that id in the same tree, which the caller holds.
+cdef object node_beside(node, tl_node_id id)

@@ -66,7 +66,10 @@ cdef class Engine:
 
 
 cdef tl_syntax syntax_of(Engine engine, bint recover_quotes) noexcept:
-    cdef tl_syntax syntax = tl_syntax(False, False, NULL, 0) if engine is None else engine.syntax
+    cdef tl_syntax syntax
+    memset(&syntax, 0, sizeof(syntax))
+    if engine is not None:
+        syntax = engine.syntax
     syntax.recover_quotes |= recover_quotes
     return syntax
 

@@ -1,5 +1,7 @@
 # What all nodes can do. Each object names a node of a tree, and keeps that tree alive.
 
+from tagloom._core import hooks
+
 cdef tuple KINDS = (
     "document", "element", "text", "comment", "doctype", "instruction", "instruction", "cruft"
 )
@@ -167,6 +169,11 @@ cdef class Node:
         """The part of the source that `span` names, without any edits; None like `line`."""
         cdef tl_node node = entry(self)[0]
         return None if is_created(self) else self.tree.page.original(node.start, node.end)
+
+    def xpath(self, expression, /, **variables):
+        """What an XPath 1.0 expression gives: a list of nodes and strings, or a str, float or bool.
+        """
+        return hooks.evaluate_xpath(self, expression, variables)
 
     def before(self, *content, html=None):
         """Inserts text, nodes or markup before it."""

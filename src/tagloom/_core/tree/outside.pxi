@@ -29,3 +29,18 @@ cdef dict notes_on_tree(node):
         return tree.notes
     finally:
         tree.let_go()
+
+
+cdef dict lasting_notes_on_tree(node):
+    cdef Tree tree = checked_node(node).tree
+    tree.hold()
+    try:
+        if tree.lasting_notes is None:
+            tree.lasting_notes = {}
+        return tree.lasting_notes
+    finally:
+        tree.let_go()
+
+
+cdef object node_beside(node, tl_node_id id):
+    return node_at((<Node>node).tree, id)

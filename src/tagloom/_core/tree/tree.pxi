@@ -38,6 +38,7 @@ cdef class Tree:
     # What queries, and what other modules, have found out since the last edit; or None.
     cdef object searches
     cdef dict notes
+    cdef dict lasting_notes  # since an element was last renamed
 
     cdef unsigned long holder
     cdef size_t holds
