@@ -1,15 +1,10 @@
-import contextlib
-import io
 import os
 import shutil
 import signal
-import subprocess
-import sys
 
 import pytest
 
 import support
-from tagloom.cli import main
 
 
 def pytest_sessionstart():
@@ -22,20 +17,8 @@ def pytest_sessionstart():
 
 
 @pytest.fixture
-def cli(monkeypatch):
-    """Like `support.run_cli`, but in this process, which is much quicker."""
-
-    def run(*arguments, stdin=b""):
-        data = stdin.encode() if isinstance(stdin, str) else stdin
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(data))))
-        out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
-        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-            status = main([str(argument) for argument in arguments])
-        return subprocess.CompletedProcess(
-            arguments, status, out.buffer.getvalue(), err.buffer.getvalue()
-        )
-
-    return run
+def cli():
+    return support.run_in_process
 
 
 # Playwright's event loop occupies the thread while it lives, so it must not outlast a module.

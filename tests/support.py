@@ -1,15 +1,19 @@
 """What tests in every area use: the shared data, ways to cut input, and the command."""
 
+import contextlib
+import io
 import json
 import os
 import random
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
 from benchmarks import corpus
 from benchmarks.corpus import ROOT, SHARED
+from tagloom.cli import main
 
 SAMPLE = ROOT / "examples" / "sample.html"
 IN_CI = bool(os.environ.get("CI"))
@@ -130,3 +134,18 @@ def run_cli(*arguments, stdin=b"", cwd=None, env=None):
     )
     assert b"Traceback" not in result.stderr, result.stderr.decode(errors="replace")
     return result
+
+
+def run_in_process(*arguments, stdin=b""):
+    """Like `run_cli`, but in this process, which is much quicker."""
+    data = stdin.encode() if isinstance(stdin, str) else stdin
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    with (
+        mock.patch("sys.stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(data)))),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        status = main([str(argument) for argument in arguments])
+    return subprocess.CompletedProcess(
+        arguments, status, out.buffer.getvalue(), err.buffer.getvalue()
+    )
