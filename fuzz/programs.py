@@ -3,8 +3,7 @@
 import random
 
 from grammar_as_c import literal, write_if_changed
-from tagloom.select._parser import Parser
-from tagloom.select._program import Assembler
+from tagloom.select import lay_out
 
 PROGRAMS = 64
 STREAMING_SELECTORS = 3
@@ -14,11 +13,15 @@ TESTS = [
     *("", "", "", "", ".a", "#\\31 ", "[id]", "[type=HIDDEN]", "[a~=b i]", "[a|=b]", "[title^=a]"),
     *("[title$=d]", "[title*='&']", "[viewBox]", ":root", ":lang(en)", ":first-child", ":link"),
     *(":nth-child(2n+1)", ":nth-of-type(2)", ":not({})", ":is({}, {})", ":nth-child(2 of {})"),
+    *("[a!=b]", "[href^='http://example.']", ":-tagloom-attribute-prefix(ti)"),
 ]
 TREE_TESTS = [
     *(":empty", ":last-child", ":only-of-type", ":nth-last-child(-n+2 of {})", ":has({})"),
-    *(":has(> {})", ":has(+ {})", ":has(~ {})", ":checked", ":disabled"),
+    *(":has(> {})", ":has(+ {})", ":has(~ {})", ":checked", ":disabled", ":contains(a)"),
+    ":contains('b c')",
 ]
+STARTS = [*[""] * 20, "> ", "+ ", "~ "]
+ENDS = [*[""] * 12, "::text", " ::text", "::attr(id)"]
 
 
 def selector(rng, tests, is_nested=False):
@@ -32,36 +35,53 @@ def selector(rng, tests, is_nested=False):
 
 
 def program(name, selectors, streaming):
-    assembler = Assembler()
-    entries = [Parser(text, assembler, streaming=streaming).compile() for text in selectors]
+    layout = lay_out(selectors, streaming=streaming, gives_values=not streaming)
     tests = [
         f"{{.kind = {test.kind:d}, .folding = {test.folding:d}, .if_true = {if_true}, "
         f".if_false = {if_false}, .operand = {test.operand}, .barrier = {test.barrier}, "
+        f".relation = {layout.relations.get((test.kind, test.operand, test.barrier), 0)}, "
         f".name = {literal(test.name)}, .value = {literal(test.value)}, "
         f".step = {test.step}, .first = {test.first}}}"
-        for test, if_true, if_false in assembler.branches
+        for test, if_true, if_false in layout.branches
+    ]
+    clauses = [
+        "{" + ", ".join(f".{field} = {value}u" for field, value in clause._asdict().items()) + "}"
+        for clause in layout.clauses
     ]
     return f"""
 static tl_test {name}_tests[] = {{{", ".join(["{0}", "{0}", *tests])}}};
-static const uint32_t {name}_entries[] = {literal(entries)};
-static const tl_program {name} = {{{name}_tests, {len(tests) + 2}, {name}_entries, {len(entries)}}};
+static const tl_clause {name}_clauses[] = {{{", ".join([*clauses, "{0}"])}}};
+static tl_program {name} = {{
+    .tests = {name}_tests, .test_count = {len(tests) + 2},
+    .clauses = {name}_clauses, .clause_count = {len(clauses)},
+    .streams = {streaming:d}, .selector_count = {layout.selector_count},
+    .relation_count = {len(layout.relations)},
+    .depth = {layout.depth}u, .siblings = {layout.siblings}u}};
 """
 
 
-def family(kind, tests, count):
+def query(rng):
+    def alternative():
+        return rng.choice(STARTS) + selector(rng, TESTS + TREE_TESTS) + rng.choice(ENDS)
+
+    return ", ".join(alternative() for _ in range(rng.choice((1, 1, 1, 2, 10))))
+
+
+def family(kind, make_selectors):
     rng = random.Random(kind)
     names = [f"{kind}_{number}" for number in range(PROGRAMS)]
-    programs = (
-        program(name, [selector(rng, tests) for _ in range(count)], kind == "streaming")
-        for name in names
-    )
+    programs = (program(name, make_selectors(rng), kind == "streaming") for name in names)
     return f"""{"".join(programs)}
+static tl_program *const {kind}_programs[] = {{{", ".join(f"&{name}" for name in names)}}};
+
+/* Their tables last for ever, so they are made before any job's allocations are counted. */
+__attribute__((constructor)) static void prepare_{kind}_programs(void) {{
+    for (size_t i = 0; i < {PROGRAMS}; i++)
+        tl_program_prepare({kind}_programs[i]);
+}}
+
 const tl_program *{kind}_program(size_t choice) {{
-    static const tl_program *const programs[] = {{{", ".join(f"&{name}" for name in names)}}};
-    const tl_program *program = programs[choice % {PROGRAMS}];
-    for (size_t i = TL_FIRST_TEST; i < program->test_count; i++)
-        ((tl_test *)program->tests)[i].atom = tl_known_name(program->tests[i].name);
-    return program;
+    return {kind}_programs[choice % {PROGRAMS}];
 }}
 """
 
@@ -70,6 +90,8 @@ def write_programs(path):
     write_if_changed(
         path,
         '#include "select/program.h"\n'
-        + family("tree", TESTS + TREE_TESTS, 1)
-        + family("streaming", TESTS, STREAMING_SELECTORS),
+        + family("tree", lambda rng: [query(rng)])
+        + family(
+            "streaming", lambda rng: [selector(rng, TESTS) for _ in range(STREAMING_SELECTORS)]
+        ),
     )

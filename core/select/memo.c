@@ -20,4 +20,5 @@ void tl_memo_free(tl_memo *memo) {
         if (memo->pages[page])
             tl_free(memo->pages[page]);
     tl_free(memo->pages);
+    *memo = (tl_memo){0};
 }

@@ -20,4 +20,5 @@ static inline uint32_t tl_memo_read(const tl_memo *memo, uint32_t index) {
 
 /* Sets further bits in a word. False if memory ran out. */
 bool tl_memo_add(tl_memo *memo, uint32_t index, uint32_t bits);
+/* Leaves it empty. */
 void tl_memo_free(tl_memo *memo);

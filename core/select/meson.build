@@ -1,1 +1,11 @@
-core_sources += files('memo.c', 'subject.c', 'tree.c')
+core_sources += files(
+  'catalog.c',
+  'index.c',
+  'keys.c',
+  'matcher.c',
+  'memo.c',
+  'program.c',
+  'subject.c',
+  'tree.c',
+  'words.c',
+)

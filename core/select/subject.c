@@ -1,5 +1,6 @@
 #include "select/subject.h"
 
+#include "select/words.h"
 #include "tokenizer/attributes.h"
 #include "tokenizer/decode.h"
 
@@ -12,13 +13,10 @@ static bool has_at(tl_bytes text, size_t offset, tl_bytes part, bool folds) {
            same((tl_bytes){text.data + offset, part.length}, part, folds);
 }
 
-static bool has_word(tl_bytes text, tl_bytes word, bool folds) {
-    for (size_t start = 0, end; start < text.length; start = end + 1) {
-        for (end = start; end < text.length && !tl_is_space(text.data[end]);)
-            end++;
-        if (same((tl_bytes){text.data + start, end - start}, word, folds))
+static bool has_word(tl_bytes list, tl_bytes wanted, bool folds) {
+    for (tl_bytes word; tl_take_word(&list, &word);)
+        if (same(word, wanted, folds))
             return true;
-    }
     return false;
 }
 
@@ -74,20 +72,37 @@ static bool has_attribute(tl_subject *subject, tl_bytes name) {
     return find_attribute(subject, name, &attribute);
 }
 
-static tl_bytes attribute_value(tl_subject *subject, tl_bytes name) {
-    if (!tl_equal(name, subject->read_name)) {
+static bool has_attribute_prefix(tl_subject *subject, tl_bytes prefix) {
+    tl_attribute_reader reader;
+    tl_attribute attribute;
+    if (!subject->tag.length)
+        return false;
+    tl_attributes_begin(&reader, subject->context, subject->tag);
+    while (tl_attributes_next(&reader, &attribute))
+        if (tl_starts_with_ignoring_case(attribute.name, prefix))
+            return true;
+    return false;
+}
+
+static tl_bytes attribute_value(tl_subject *subject, const tl_test *test) {
+    const tl_context *context = subject->context;
+    bool is_word_list = test->kind == TL_TEST_WORD && context->syntax.delimiter_count;
+    if (!tl_equal(test->name, subject->read_name) || is_word_list != subject->is_word_list) {
         tl_attribute attribute;
-        subject->read_name = name;
+        subject->read_name = test->name;
         subject->read_value = (tl_bytes){0};
-        if (find_attribute(subject, name, &attribute))
-            subject->read_value = tl_decoded(&subject->context->encoding, attribute.value,
-                                             TL_DECODE_ATTRIBUTE, &subject->scratch);
+        subject->is_word_list = is_word_list;
+        if (find_attribute(subject, test->name, &attribute))
+            subject->read_value = is_word_list
+                                      ? tl_word_list(context, attribute.value, &subject->scratch)
+                                      : tl_decoded(&context->encoding, attribute.value,
+                                                   TL_DECODE_ATTRIBUTE, &subject->scratch);
     }
     return subject->read_value;
 }
 
 static bool value_passes(tl_subject *subject, const tl_test *test) {
-    tl_bytes value = attribute_value(subject, test->name), wanted = test->value;
+    tl_bytes value = attribute_value(subject, test), wanted = test->value;
     if (!value.data)
         return false;
     bool folds = folds_case(subject, test->folding);
@@ -95,7 +110,7 @@ static bool value_passes(tl_subject *subject, const tl_test *test) {
     case TL_TEST_EQUALS:
         return same(value, wanted, folds);
     case TL_TEST_WORD:
-        return wanted.length && has_word(value, wanted, folds);
+        return has_word(value, wanted, folds);
     case TL_TEST_DASH_PREFIX:
         return has_at(value, 0, wanted, folds) &&
                (value.length == wanted.length || value.data[wanted.length] == '-');
@@ -124,6 +139,8 @@ bool tl_subject_passes(tl_subject *subject, const tl_test *test) {
         return subject->space == TL_NAMESPACE_HTML;
     case TL_TEST_SVG:
         return subject->space == TL_NAMESPACE_SVG;
+    case TL_TEST_ATTRIBUTE_PREFIX:
+        return has_attribute_prefix(subject, test->name);
     case TL_TEST_ATTRIBUTE:
         return has_attribute(subject, test->name);
     default:

@@ -14,6 +14,7 @@ typedef struct tl_subject {
     /* The attribute last read, since a list of selectors asks for the same one again and again.
      * Its value has NULL data if it is absent. */
     tl_bytes read_name, read_value;
+    bool is_word_list; /* the value lacks its template code */
     tl_buffer scratch; /* `failed` says that memory ran out, and so results are wrong */
 } tl_subject;
 

@@ -1,311 +1,282 @@
-/* Tests run only when they are reached. Each one that searches the tree remembers its answers, so
- * it visits a node a bounded number of times, however many elements ask. */
 #include "select/tree.h"
 
-#include "select/subject.h"
+#include "tokenizer/attributes.h"
+#include "tokenizer/decode.h"
 
-typedef struct matcher {
-    const tl_dom *dom;
-    const tl_node *nodes;
-    const tl_program *program;
-    tl_node_id scope;
-    tl_subject subject;
-    tl_node_id subject_id;
-    tl_knowledge *known;
-    uint32_t *type_counts; /* for each atom; all zeros between uses */
-    bool used_scope;       /* so what it knows holds for no other */
-    bool failed;
-} matcher;
+enum {
+    /* One walk for more clauses than this would cost more than building the indexes. */
+    FEW_CLAUSES = 8,
+    /* Reading a tag costs at least as much as walking so many nodes. */
+    NODES_PER_TAG = 3,
+    /* A search that reads no more tags than this is as quick as an index would make it. */
+    FEW_TAGS = 16,
+};
 
-typedef enum answer { UNKNOWN, NO, YES } answer;
-enum { ANSWERS_IN_WORD = 16 };
+typedef struct searcher {
+    tl_matcher matcher;
+    tl_knowledge passing; /* for a search whose findings are not kept */
+    tl_catalog *catalog;
+    size_t most;
+    tl_selection *found;
+} searcher;
 
-typedef enum direction { UP, BACK, FORWARD } direction;
-
-static bool matches(matcher *m, uint32_t entry, tl_node_id element);
-
-static uint32_t recall_word(const matcher *m, const tl_test *test, uint32_t index) {
-    const tl_memo *memos = m->known->memos;
-    return memos ? tl_memo_read(&memos[test - m->program->tests], index) : 0;
+static void begin(searcher *s, const tl_search *search, tl_selection *found) {
+    const tl_dom *dom = search->dom;
+    /* Only a search that starts at a template sees out of its contents. */
+    bool keeps = search->known && !(dom->nodes[search->scope].flags & TL_NODE_TEMPLATE);
+    *s = (searcher){.matcher = {.dom = dom,
+                                .nodes = dom->nodes,
+                                .program = search->program,
+                                .scope = search->scope,
+                                .known = keeps ? search->known : &s->passing,
+                                .unfinished = search->unfinished,
+                                .subject = {.context = dom->context, .quirks = dom->quirks}},
+                    .catalog = search->catalog,
+                    .most = search->most,
+                    .found = found};
 }
 
-static void remember_word(matcher *m, const tl_test *test, uint32_t index, uint32_t bits) {
-    tl_knowledge *known = m->known;
-    if (!known->memos) {
-        known->count = m->program->test_count;
-        known->memos = tl_allocate_zeroed(known->count * sizeof *known->memos);
-    }
-    if (!known->memos || !tl_memo_add(&known->memos[test - m->program->tests], index, bits))
-        m->failed = true;
+static bool finish(searcher *s) {
+    tl_knowledge_clear(&s->passing);
+    return tl_matcher_finish(&s->matcher);
 }
 
-static answer recall(const matcher *m, const tl_test *test, tl_node_id id) {
-    return recall_word(m, test, id / ANSWERS_IN_WORD) >> id % ANSWERS_IN_WORD * 2 & 3;
+static bool is_done(const searcher *s) {
+    return s->found->count >= s->most || s->matcher.failed;
 }
 
-static void remember(matcher *m, const tl_test *test, tl_node_id id, answer found) {
-    remember_word(m, test, id / ANSWERS_IN_WORD, (uint32_t)found << id % ANSWERS_IN_WORD * 2);
+static void add(searcher *s, tl_selection *selection, tl_match match) {
+    if (TL_RESERVE(selection->matches, selection->capacity, selection->count + 1))
+        selection->matches[selection->count++] = match;
+    else
+        s->matcher.failed = true;
 }
 
-/* A template's contents are a tree apart, unless the search started at that template. */
-static bool shows_children(const matcher *m, tl_node_id id) {
-    return !(m->nodes[id].flags & TL_NODE_TEMPLATE) || id == m->scope;
+static inline bool satisfies(tl_matcher *m, const tl_clause *clause, tl_node_id id) {
+    const tl_node *node = &m->nodes[id];
+    bool has_other_name = clause->name && node->name != clause->name && node->name < TL_KNOWN_NAMES;
+    return node->kind == (clause->outcome == TL_GIVES_TEXT ? TL_NODE_TEXT : TL_NODE_ELEMENT) &&
+           !has_other_name && tl_matches(m, clause->entry, id);
 }
 
-/* The nearest element in a direction, or 0. */
-static tl_node_id neighbour(const matcher *m, tl_node_id id, direction towards) {
-    if (towards == UP) {
-        id = m->nodes[id].parent;
-        return id != TL_NO_PARENT && shows_children(m, id) ? id : 0;
-    }
-    do
-        id = towards == FORWARD ? m->nodes[id].next : tl_dom_previous_sibling(m->dom, id);
-    while (id && m->nodes[id].kind != TL_NODE_ELEMENT);
-    return id;
+static bool begin_candidates(searcher *s, tl_candidates *candidates, tl_key key, tl_node_id top) {
+    s->matcher.failed |=
+        !tl_candidates_begin(candidates, s->matcher.dom, s->catalog, key, top, false);
+    return !s->matcher.failed;
 }
 
-static tl_node_id first_element_child(const matcher *m, tl_node_id parent) {
-    tl_node_id id = m->nodes[parent].flags & TL_NODE_TEMPLATE ? 0 : m->nodes[parent].first_child;
-    return !id || m->nodes[id].kind == TL_NODE_ELEMENT ? id : neighbour(m, id, FORWARD);
+/* One clause at a time, by its keys */
+
+static void try_candidates(searcher *s, const tl_clause *clause, tl_candidates *candidates) {
+    for (tl_node_id id; !is_done(s) && (id = tl_candidates_next(candidates));)
+        if (satisfies(&s->matcher, clause, id))
+            add(s, s->found, (tl_match){id, clause->outcome});
 }
 
-static direction opposite(direction towards) {
-    return towards == BACK ? FORWARD : BACK;
-}
-
-static bool neighbour_matches(matcher *m, const tl_test *test, tl_node_id id, direction towards) {
-    id = neighbour(m, id, towards);
-    return id && matches(m, test->operand, id);
-}
-
-/* Every child asks about the same parent, whose tag may be long. */
-static bool parent_matches(matcher *m, const tl_test *test, tl_node_id id) {
-    id = neighbour(m, id, UP);
-    if (!id)
+/* Until its own index is built, a class is best sought among the elements of the right name. */
+static bool begin_clause(searcher *s, tl_candidates *candidates, const tl_clause *clause,
+                         tl_node_id top) {
+    if (!begin_candidates(s, candidates, clause->key, top))
         return false;
-    answer found = recall(m, test, id);
-    if (found == UNKNOWN) {
-        found = matches(m, test->operand, id) ? YES : NO;
-        remember(m, test, id, found);
-    }
-    return found == YES;
+    return candidates->is_indexed || !clause->name || clause->name == clause->key ||
+           begin_candidates(s, candidates, clause->name, top);
 }
 
-/* A node's remembered answer is that of a search that starts with the node itself. */
-static bool any_matches(matcher *m, const tl_test *test, tl_node_id from, direction towards) {
-    tl_node_id first = neighbour(m, from, towards), id = first;
-    answer found = UNKNOWN;
-    for (; id && (found = recall(m, test, id)) == UNKNOWN; id = neighbour(m, id, towards)) {
-        found = matches(m, test->operand, id) ? YES : matches(m, test->barrier, id) ? NO : UNKNOWN;
-        if (found != UNKNOWN) {
-            remember(m, test, id, found);
-            break;
+static void search_within(searcher *s, const tl_clause *clause, tl_candidates *surroundings) {
+    tl_candidates candidates;
+    for (tl_node_id top; !is_done(s) && (top = tl_candidates_next(surroundings));) {
+        bool is_template = s->matcher.nodes[top].flags & TL_NODE_TEMPLATE;
+        if (!is_template && begin_clause(s, &candidates, clause, top))
+            try_candidates(s, clause, &candidates);
+        tl_candidates_skip(surroundings, top);
+    }
+}
+
+static void search_clause(searcher *s, const tl_clause *clause) {
+    tl_node_id scope = s->matcher.scope;
+    size_t tags_read = s->matcher.tags_read;
+    tl_candidates candidates, surroundings;
+    if (!begin_clause(s, &candidates, clause, scope))
+        return;
+    /* Under an element, the ancestor that the clause asks for may lie further out. */
+    tl_key around = scope == TL_DOCUMENT ? clause->around : TL_ANY_KEY;
+    bool narrows = around && tl_candidates_bound(&candidates) &&
+                   begin_candidates(s, &surroundings, around, scope) &&
+                   (tl_candidates_bound(&surroundings) < tl_candidates_bound(&candidates) ||
+                    (clause->key == TL_ANY_KEY && tl_kind_of_key(around) == TL_KEY_NAME));
+    if (narrows)
+        search_within(s, clause, &surroundings);
+    else
+        try_candidates(s, clause, &candidates);
+    tags_read = s->matcher.tags_read - tags_read;
+    if (tags_read > FEW_TAGS) {
+        if (tl_index_for(clause->key) == TL_BY_CLASS_OR_ID)
+            tl_catalog_charge(s->catalog, clause->key, tags_read * NODES_PER_TAG);
+        else if (tl_index_for(around) == TL_BY_CLASS_OR_ID)
+            tl_catalog_charge(s->catalog, around, tags_read * NODES_PER_TAG);
+    }
+}
+
+static uint64_t rank_of(const searcher *s, const tl_selection *selection, size_t index) {
+    if (index == selection->count)
+        return UINT64_MAX;
+    tl_match match = selection->matches[index];
+    return (uint64_t)tl_catalog_order(s->catalog, match.node) << 32 | match.outcome;
+}
+
+static void merge(searcher *s, tl_selection *all, const tl_selection *more) {
+    tl_selection merged = {0};
+    for (size_t i = 0, j = 0; (i < all->count || j < more->count) && merged.count < s->most;) {
+        uint64_t left = rank_of(s, all, i), right = rank_of(s, more, j);
+        add(s, &merged, left <= right ? all->matches[i] : more->matches[j]);
+        i += left <= right;
+        j += right <= left;
+    }
+    tl_free(all->matches);
+    *all = merged;
+}
+
+static void search_each_clause(searcher *s) {
+    const tl_program *program = s->matcher.program;
+    tl_selection *all = s->found, more = {0};
+    s->found = &more;
+    for (size_t i = 0; i < program->clause_count && !s->matcher.failed; i++) {
+        more.count = 0;
+        search_clause(s, &program->clauses[i]);
+        if (more.count)
+            merge(s, all, &more);
+    }
+    s->found = all;
+    tl_free(more.matches);
+}
+
+/* The key by which an index would spare a clause its walk. */
+static tl_key leading_key(const searcher *s, const tl_clause *clause) {
+    return clause->key || s->matcher.scope != TL_DOCUMENT ? clause->key : clause->around;
+}
+
+static void charge_clauses(searcher *s, size_t nodes) {
+    const tl_program *program = s->matcher.program;
+    for (size_t i = 0; i < program->clause_count; i++)
+        tl_catalog_charge(s->catalog, leading_key(s, &program->clauses[i]), nodes);
+}
+
+/* Whether to search for each clause apart. Then the nodes are numbered. */
+static bool is_indexed(searcher *s) {
+    const tl_program *program = s->matcher.program;
+    if (program->clause_count > FEW_CLAUSES && s->matcher.scope == TL_DOCUMENT)
+        charge_clauses(s, s->matcher.dom->count);
+    size_t indexed = 0;
+    tl_candidates candidates;
+    for (size_t i = 0; i < program->clause_count; i++)
+        indexed += begin_candidates(s, &candidates, leading_key(s, &program->clauses[i]),
+                                    s->matcher.scope) &&
+                   candidates.is_indexed;
+    return indexed > program->clause_count / 2;
+}
+
+/* All clauses at once, by walking */
+
+/* The clauses come in the order of their outcomes. */
+static void try_clauses(searcher *s, tl_node_id id, unsigned region) {
+    const tl_program *program = s->matcher.program;
+    uint32_t given = UINT32_MAX;
+    for (size_t i = 0; i < program->clause_count && !is_done(s); i++) {
+        const tl_clause *clause = &program->clauses[i];
+        if (clause->regions & region && clause->outcome != given &&
+            satisfies(&s->matcher, clause, id)) {
+            given = clause->outcome;
+            add(s, s->found, (tl_match){id, given});
         }
     }
-    for (; first != id; first = neighbour(m, first, towards))
-        remember(m, test, first, found == YES ? YES : NO);
-    return found == YES;
 }
 
-static bool child_matches(matcher *m, const tl_test *test, tl_node_id parent) {
-    tl_node_id id = first_element_child(m, parent);
-    while (id && !matches(m, test->operand, id))
-        id = neighbour(m, id, FORWARD);
-    return id;
-}
-
-/* A node's remembered answer is whether something below it matches. */
-static bool descendant_matches(matcher *m, const tl_test *test, tl_node_id top) {
-    answer found = recall(m, test, top);
-    if (found != UNKNOWN)
-        return found == YES;
-    tl_node_id parent = top, id = first_element_child(m, top);
-    for (;;) {
-        if (!id) {
-            remember(m, test, parent, NO);
-            if (parent == top)
-                return false;
-            id = neighbour(m, parent, FORWARD);
-            parent = m->nodes[parent].parent;
-        } else if ((found = recall(m, test, id)) == YES || matches(m, test->operand, id)) {
-            break;
-        } else if (found == NO) {
-            id = neighbour(m, id, FORWARD);
+/* Returns how many nodes it has met. */
+static size_t walk_under(searcher *s, tl_node_id top, unsigned region) {
+    const tl_node *nodes = s->matcher.nodes;
+    /* The document's :scope is its root, one level down. */
+    uint64_t deepest = (uint64_t)s->matcher.program->depth + (top == TL_DOCUMENT), depth = 0;
+    size_t steps = 0;
+    for (tl_node_id id = top; !is_done(s); steps++) {
+        bool is_closed = nodes[id].flags & TL_NODE_TEMPLATE && id != s->matcher.scope;
+        if (nodes[id].first_child && depth < deepest && !is_closed) {
+            id = nodes[id].first_child;
+            depth++;
         } else {
-            parent = id;
-            id = first_element_child(m, parent);
-        }
-    }
-    do {
-        id = m->nodes[id].parent;
-        remember(m, test, id, YES);
-    } while (id != top);
-    return true;
-}
-
-/* A node's remembered word has the siblings counted up to it, above these bits. */
-enum { COUNTED = 1, COUNTS_ITSELF = 2, COUNT_SHIFT = 2 };
-
-static bool is_nth(matcher *m, const tl_test *test, tl_node_id element, direction towards) {
-    uint32_t word = recall_word(m, test, element);
-    if (!word) {
-        tl_node_id id = element, before;
-        while ((before = neighbour(m, id, towards)) && !(word = recall_word(m, test, before)))
-            id = before;
-        for (;; id = neighbour(m, id, opposite(towards))) {
-            word = (word & ~(uint32_t)COUNTS_ITSELF) | COUNTED;
-            if (matches(m, test->operand, id))
-                word += (1 << COUNT_SHIFT) + COUNTS_ITSELF;
-            remember_word(m, test, id, word);
-            if (id == element)
+            for (; depth && !nodes[id].next; depth--)
+                id = nodes[id].parent;
+            if (!depth)
                 break;
+            id = nodes[id].next;
         }
+        try_clauses(s, id, region);
     }
-    return word & COUNTS_ITSELF && tl_is_nth(test, word >> COUNT_SHIFT);
+    return steps;
 }
 
-/* Numbers all the siblings at once: a search for each one's own type would be quadratic. */
-static bool is_nth_of_type(matcher *m, const tl_test *test, tl_node_id element, direction towards) {
-    if (!recall_word(m, test, element)) {
-        size_t size = tl_names_bound(&m->dom->context->names) * sizeof *m->type_counts;
-        if (!m->type_counts && !(m->type_counts = tl_allocate_zeroed(size))) {
-            m->failed = true;
-            return false;
-        }
-        tl_node_id first = element, id;
-        while ((id = neighbour(m, first, towards)))
-            first = id;
-        for (id = first; id; id = neighbour(m, id, opposite(towards)))
-            remember_word(m, test, id, ++m->type_counts[m->nodes[id].name]);
-        for (id = first; id; id = neighbour(m, id, opposite(towards)))
-            m->type_counts[m->nodes[id].name] = 0;
-    }
-    return tl_is_nth(test, recall_word(m, test, element));
-}
-
-static bool is_empty(const matcher *m, tl_node_id element) {
-    if (m->nodes[element].flags & TL_NODE_TEMPLATE)
-        return true;
-    for (tl_node_id id = m->nodes[element].first_child; id; id = m->nodes[id].next) {
-        tl_node_kind kind = m->nodes[id].kind;
-        if (kind == TL_NODE_ELEMENT || kind == TL_NODE_TEXT || kind == TL_NODE_OPAQUE)
-            return false;
-    }
-    return true;
-}
-
-static bool tag_passes(matcher *m, const tl_test *test, tl_node_id id) {
-    if (m->subject_id != id) {
-        m->subject_id = id;
-        tl_subject_set(&m->subject, m->nodes[id].name, m->nodes[id].space, tl_dom_tag(m->dom, id));
-    }
-    return tl_subject_passes(&m->subject, test);
-}
-
-static bool passes(matcher *m, const tl_test *test, tl_node_id id) {
-    switch (test->kind) {
-    case TL_TEST_NAME:
-        return tl_has_name(m->dom->context, m->nodes[id].name, test);
-    case TL_TEST_ROOT:
-        return m->nodes[id].parent == TL_DOCUMENT;
-    case TL_TEST_SCOPE:
-        m->used_scope = true;
-        return m->scope == TL_DOCUMENT ? m->nodes[id].parent == TL_DOCUMENT : id == m->scope;
-    case TL_TEST_PARENT:
-        return parent_matches(m, test, id);
-    case TL_TEST_ANCESTOR:
-        return any_matches(m, test, id, UP);
-    case TL_TEST_PREVIOUS:
-    case TL_TEST_NEXT:
-        return neighbour_matches(m, test, id, test->kind == TL_TEST_NEXT ? FORWARD : BACK);
-    case TL_TEST_EARLIER:
-    case TL_TEST_LATER:
-        return any_matches(m, test, id, test->kind == TL_TEST_LATER ? FORWARD : BACK);
-    case TL_TEST_NTH:
-    case TL_TEST_NTH_LAST:
-        return is_nth(m, test, id, test->kind == TL_TEST_NTH ? BACK : FORWARD);
-    case TL_TEST_NTH_OF_TYPE:
-    case TL_TEST_NTH_LAST_OF_TYPE:
-        return is_nth_of_type(m, test, id, test->kind == TL_TEST_NTH_OF_TYPE ? BACK : FORWARD);
-    case TL_TEST_EMPTY:
-        return is_empty(m, id);
-    case TL_TEST_CHILD:
-        return child_matches(m, test, id);
-    case TL_TEST_DESCENDANT:
-        return descendant_matches(m, test, id);
-    default:
-        return tag_passes(m, test, id);
-    }
-}
-
-static bool matches(matcher *m, uint32_t entry, tl_node_id element) {
-    while (entry >= TL_FIRST_TEST && !m->failed) {
-        const tl_test *test = &m->program->tests[entry];
-        entry = passes(m, test, element) ? test->if_true : test->if_false;
-    }
-    return entry == TL_ACCEPT;
-}
-
-static matcher begin(const tl_dom *dom, const tl_program *program, tl_node_id scope,
-                     tl_knowledge *known) {
-    return (matcher){.dom = dom,
-                     .nodes = dom->nodes,
-                     .program = program,
-                     .scope = scope,
-                     .known = known,
-                     .subject = {.context = dom->context, .quirks = dom->quirks}};
-}
-
-void tl_knowledge_clear(tl_knowledge *known) {
-    for (size_t i = 0; known->memos && i < known->count; i++)
-        tl_memo_free(&known->memos[i]);
-    tl_free(known->memos);
-    *known = (tl_knowledge){0};
-}
-
-static bool finish(matcher *m) {
-    bool failed = m->failed || m->subject.scratch.failed;
-    if (failed || m->used_scope)
-        tl_knowledge_clear(m->known);
-    tl_free(m->type_counts);
-    tl_subject_free(&m->subject);
-    return !failed;
-}
-
-/* The atom that every match has, if the selector starts by asking for one. Most do, and then
- * one comparison passes over nearly every node. */
-static tl_name required_name(const tl_dom *dom, const tl_test *first) {
-    bool is_needed = first->kind == TL_TEST_NAME && first->if_false == TL_REJECT;
-    return is_needed && !dom->context->syntax.keep_case ? first->atom : TL_NO_NAME;
-}
-
-bool tl_select(const tl_dom *dom, const tl_program *program, tl_node_id scope, size_t most,
-               tl_selection *selection) {
-    tl_knowledge known = {0};
-    matcher m = begin(dom, program, scope, &known);
-    uint32_t entry = program->entries[0];
-    tl_name required = required_name(dom, &program->tests[entry]);
-    for (tl_node_id id = scope; (id = tl_dom_following_outside_templates(dom, id, scope));) {
-        tl_name name = dom->nodes[id].name;
-        if ((required ? name != required : name == TL_NO_NAME) || !matches(&m, entry, id))
+static void walk_regions(searcher *s) {
+    const tl_program *program = s->matcher.program;
+    const tl_node *nodes = s->matcher.nodes;
+    tl_node_id id = s->matcher.scope;
+    if (program->regions & TL_AT_SCOPE)
+        try_clauses(s, id, TL_AT_SCOPE);
+    if (program->regions & TL_UNDER_SCOPE)
+        walk_under(s, id, TL_UNDER_SCOPE);
+    for (uint32_t left = program->siblings; left && !is_done(s) && (id = nodes[id].next);) {
+        if (nodes[id].kind != TL_NODE_ELEMENT)
             continue;
-        if (!TL_RESERVE(selection->nodes, selection->capacity, selection->count + 1)) {
-            m.failed = true;
-            break;
-        }
-        selection->nodes[selection->count++] = id;
-        if (selection->count == most)
-            break;
+        left--;
+        try_clauses(s, id, TL_BESIDE_SCOPE);
+        walk_under(s, id, TL_BESIDE_SCOPE);
     }
-    tl_knowledge_clear(&known);
-    return finish(&m);
 }
 
-bool tl_select_closest(const tl_dom *dom, const tl_program *program, tl_node_id element,
-                       bool climbs, tl_knowledge *known, tl_node_id *found) {
-    matcher m = begin(dom, program, element, known);
-    while (element && !matches(&m, program->entries[0], element))
-        element = climbs ? neighbour(&m, element, UP) : 0;
-    *found = element;
-    return finish(&m);
+bool tl_select(const tl_search *search, tl_selection *selection) {
+    const tl_program *program = search->program;
+    searcher s;
+    begin(&s, search, selection);
+    selection->count = 0;
+    if (program->regions != TL_UNDER_SCOPE || program->depth != TL_UNBOUNDED) {
+        walk_regions(&s);
+    } else if (program->clause_count == 1) {
+        search_clause(&s, program->clauses);
+    } else if (is_indexed(&s)) {
+        search_each_clause(&s);
+    } else {
+        size_t steps = walk_under(&s, search->scope, TL_UNDER_SCOPE);
+        if (steps > (size_t)FEW_TAGS * NODES_PER_TAG)
+            charge_clauses(&s, steps);
+    }
+    selection->is_provisional = s.matcher.is_provisional;
+    return finish(&s);
+}
+
+static bool satisfies_any(tl_matcher *m, tl_node_id id) {
+    for (size_t i = 0; i < m->program->clause_count; i++)
+        if (satisfies(m, &m->program->clauses[i], id))
+            return true;
+    return false;
+}
+
+bool tl_select_closest(const tl_search *search, bool climbs, tl_node_id *found) {
+    const tl_node *nodes = search->dom->nodes;
+    searcher s;
+    begin(&s, search, NULL);
+    tl_node_id id = search->scope;
+    while (id && !satisfies_any(&s.matcher, id)) {
+        id = nodes[id].parent;
+        if (!climbs || id == TL_NO_PARENT || nodes[id].flags & TL_NODE_TEMPLATE)
+            id = 0;
+    }
+    *found = id;
+    return finish(&s);
+}
+
+tl_bytes tl_matched_attribute(const tl_dom *dom, const tl_program *program, tl_match match,
+                              tl_buffer *scratch) {
+    tl_attribute attribute;
+    if (!tl_find_attribute(dom->context, tl_dom_tag(dom, match.node),
+                           program->tests[match.outcome].name, scratch, &attribute))
+        return TL_LITERAL("");
+    return tl_decoded(&dom->context->encoding, attribute.value, TL_DECODE_ATTRIBUTE, scratch);
 }

@@ -1,30 +1,41 @@
-/* Matching a program's first selector over a tree, in time linear in the tree. Both functions
- * return false if memory runs out, or if the encoding's decoder fails. */
+/* Searching a tree for a program's matches, in time linear in the tree. The functions return false
+ * if memory runs out, or if the encoding's decoder fails. */
 #pragma once
 
-#include "dom/dom.h"
-#include "select/memo.h"
-#include "select/program.h"
+#include "select/catalog.h"
+#include "select/matcher.h"
 
-/* All zeros at first. The caller frees `nodes` with tl_free, also after a failure. */
+/* It borrows all that it points to. */
+typedef struct tl_search {
+    const tl_dom *dom;
+    const tl_program *program;
+    tl_node_id scope;
+    size_t most;
+    tl_catalog *catalog;
+    tl_knowledge *known;       /* NULL to keep nothing */
+    const tl_memo *unfinished; /* as in tl_matcher */
+} tl_search;
+
+typedef struct tl_match {
+    tl_node_id node;
+    uint32_t outcome; /* its clause's */
+} tl_match;
+
+/* All zeros at first. The caller frees `matches` with tl_free, also after a failure. */
 typedef struct tl_selection {
-    tl_node_id *nodes;
+    tl_match *matches;
     size_t count, capacity;
+    bool is_provisional; /* as in tl_matcher */
 } tl_selection;
 
-/* The first `most` elements under `scope` that match, in document order. */
-bool tl_select(const tl_dom *dom, const tl_program *program, tl_node_id scope, size_t most,
-               tl_selection *selection);
+/* Puts the first `most` matches in `selection`, in document order, in place of what it had. */
+bool tl_select(const tl_search *search, tl_selection *selection);
 
-/* What one program has found out about one tree, so that asking each of many elements is linear.
- * All zeros is empty. It is the caller's, who must clear it once the tree changes. */
-typedef struct tl_knowledge {
-    tl_memo *memos; /* one for each test, once any is needed */
-    size_t count;
-} tl_knowledge;
+/* Finds the scope if it matches; or else, if it `climbs`, the nearest ancestor that does; or 0.
+ * It uses no catalog. */
+bool tl_select_closest(const tl_search *search, bool climbs, tl_node_id *found);
 
-void tl_knowledge_clear(tl_knowledge *known);
-
-/* Finds `element` if it matches; or else, if it `climbs`, the nearest ancestor that does; or 0. */
-bool tl_select_closest(const tl_dom *dom, const tl_program *program, tl_node_id element,
-                       bool climbs, tl_knowledge *known, tl_node_id *found);
+/* The value of the attribute that a match gives: in the tree, or else in `scratch`, which is
+ * overwritten, and shows a failure. */
+tl_bytes tl_matched_attribute(const tl_dom *dom, const tl_program *program, tl_match match,
+                              tl_buffer *scratch);

@@ -1,5 +1,7 @@
 #include "stream/stream.h"
 
+#include <stdlib.h>
+
 /* An element's words say what its next child would find: for a parent or ancestor test, whether
  * it holds; for a sibling test, whether it holds or how many siblings count. A table keeps a
  * second set, its parent's from just before it, for what is fostered in front of it. */
@@ -27,19 +29,12 @@ static uint64_t *words_of(const tl_stream *stream, tl_handle element) {
 }
 
 static uint64_t *words_before(const tl_stream *stream, tl_handle element) {
-    return words_of(stream, element) + stream->word_count;
+    return words_of(stream, element) + stream->program->word_count;
 }
 
-static uint64_t read_slot(const uint64_t *words, tl_slot slot) {
-    return words[slot.word] & slot.mask;
-}
-
-static void write_bit(uint64_t *words, tl_slot slot, bool value) {
-    words[slot.word] = value ? words[slot.word] | slot.mask : words[slot.word] & ~slot.mask;
-}
-
-static bool looks_up(const tl_test *test) {
-    return test->kind == TL_TEST_PARENT || test->kind == TL_TEST_ANCESTOR;
+static uint64_t read_slot(const tl_stream *stream, const uint64_t *words, const tl_test *test) {
+    const tl_slot *slot = &stream->program->slots[test->relation];
+    return words[slot->word] & slot->mask;
 }
 
 static void hold(tl_stream *stream, size_t size) {
@@ -48,9 +43,9 @@ static void hold(tl_stream *stream, size_t size) {
         tl_fail(stream->context, TL_TOO_MUCH_HELD_BACK);
 }
 
-static bool passes(tl_stream *stream, uint32_t index, const site *at) {
-    const tl_test *test = &stream->program->tests[index];
-    stream->looked_past_name |= test->kind != TL_TEST_NAME;
+static bool matches(tl_stream *stream, uint32_t entry, const site *at);
+
+static bool passes(tl_stream *stream, const tl_test *test, const site *at) {
     switch (test->kind) {
     case TL_TEST_NAME:
         return tl_has_name(stream->context, stream->subject.name, test);
@@ -59,13 +54,13 @@ static bool passes(tl_stream *stream, uint32_t index, const site *at) {
         return at->parent == 0;
     case TL_TEST_PARENT:
     case TL_TEST_ANCESTOR:
-        return read_slot(at->ancestors, stream->slots[index]);
+        return read_slot(stream, at->ancestors, test);
     case TL_TEST_PREVIOUS:
     case TL_TEST_EARLIER:
-        return read_slot(at->siblings, stream->slots[index]);
+        return read_slot(stream, at->siblings, test);
     case TL_TEST_NTH:
-        return stream->findings[index] &&
-               tl_is_nth(test, read_slot(at->siblings, stream->slots[index]) + 1);
+        return tl_is_nth(test, read_slot(stream, at->siblings, test) + 1) &&
+               matches(stream, test->operand, at);
     case TL_TEST_NTH_OF_TYPE:
         return tl_is_nth(test, stream->type_position);
     default:
@@ -73,10 +68,10 @@ static bool passes(tl_stream *stream, uint32_t index, const site *at) {
     }
 }
 
-static inline bool matches(tl_stream *stream, uint32_t entry, const site *at) {
+static bool matches(tl_stream *stream, uint32_t entry, const site *at) {
     while (entry >= TL_FIRST_TEST) {
         const tl_test *test = &stream->program->tests[entry];
-        entry = passes(stream, entry, at) ? test->if_true : test->if_false;
+        entry = passes(stream, test, at) ? test->if_true : test->if_false;
     }
     return entry == TL_ACCEPT;
 }
@@ -101,75 +96,162 @@ static uint64_t count_type(tl_stream *stream, tl_stream_element *parent) {
     return ++types->counts[number];
 }
 
-/* Runs each operand on the subject, and notes in `element` what lies above its children. */
-static void examine(tl_stream *stream, tl_handle element, const site *at) {
-    bool hides_ancestors = tl_stream_at(stream, element)->is_template;
-    for (size_t i = 0; i < stream->relation_count; i++) {
-        uint32_t index = stream->relations[i];
-        const tl_test *test = &stream->program->tests[index];
-        bool found = matches(stream, test->operand, at);
-        stream->findings[index] = found;
-        if (test->kind == TL_TEST_ANCESTOR && !found)
-            found = passes(stream, index, at) && !matches(stream, test->barrier, at);
-        if (looks_up(test))
-            write_bit(words_of(stream, element), stream->slots[index], found && !hides_ancestors);
+static int compare_numbers(const void *a, const void *b) {
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* Returns how many are left. */
+static size_t sort_distinct(uint32_t *numbers, size_t count) {
+    size_t kept = 1;
+    while (kept < count && numbers[kept - 1] < numbers[kept])
+        kept++;
+    if (kept >= count)
+        return count;
+    qsort(numbers, count, sizeof *numbers, compare_numbers);
+    kept = 1;
+    for (size_t i = 1; i < count; i++)
+        if (numbers[i] != numbers[kept - 1])
+            numbers[kept++] = numbers[i];
+    return kept;
+}
+
+static inline bool is_wanted(const tl_program *program, tl_key key) {
+    tl_bucket bucket = tl_index_bucket(&program->index, key);
+    while (bucket.next < bucket.end && bucket.next->key != key)
+        bucket.next++;
+    return bucket.next < bucket.end;
+}
+
+static inline void push(tl_stream *stream, uint32_t number) {
+    if (TL_RESERVE(stream->matched, stream->outcome_capacity, stream->outcome_count + 1))
+        stream->matched[stream->outcome_count++] = number;
+    else
+        tl_fail(stream->context, TL_OUT_OF_MEMORY);
+}
+
+/* Lists in `matched` those of the subject's keys that a clause needs, each once. */
+static inline void find_keys(tl_stream *stream, tl_key name) {
+    const tl_program *program = stream->program;
+    tl_subject *subject = &stream->subject;
+    if (is_wanted(program, TL_ANY_KEY))
+        push(stream, TL_ANY_KEY);
+    if (is_wanted(program, name))
+        push(stream, name);
+    if (!program->key_kinds || !subject->tag.length)
+        return;
+    tl_postings *keys = &stream->keys;
+    keys->count = 0;
+    tl_post_attributes(keys, stream->context, subject->tag, program->key_kinds, 0,
+                       &subject->scratch);
+    for (size_t i = 0; i < keys->count; i++)
+        if (is_wanted(program, keys->items[i].key))
+            push(stream, keys->items[i].key);
+    stream->outcome_count = sort_distinct(stream->matched, stream->outcome_count);
+}
+
+/* Puts the outcomes of the clauses that hold in place of the keys that led to them. */
+static void try_clauses(tl_stream *stream, tl_key name, const site *at) {
+    const tl_program *program = stream->program;
+    size_t key_count = stream->outcome_count;
+    for (size_t i = 0; i < key_count; i++) {
+        tl_key key = stream->matched[i];
+        for (tl_bucket b = tl_index_bucket(&program->index, key); b.next < b.end; b.next++) {
+            const tl_clause *clause = &program->clauses[b.next->number];
+            if (b.next->key == key && (!clause->name || clause->name == name) &&
+                matches(stream, clause->entry, at))
+                push(stream, clause->outcome);
+        }
+    }
+    size_t count = stream->outcome_count - key_count;
+    memmove(stream->matched, stream->matched + key_count, count * sizeof *stream->matched);
+    stream->outcome_count = sort_distinct(stream->matched, count);
+    while (stream->matched_count < stream->outcome_count &&
+           stream->matched[stream->matched_count] < program->selector_count)
+        stream->matched_count++;
+}
+
+static inline void match(tl_stream *stream, const site *at) {
+    const tl_program *program = stream->program;
+    tl_key name = tl_key_of_atom(stream->context, stream->subject.name);
+    stream->matched_count = stream->outcome_count = 0;
+    if (!program->clause_count ||
+        !(program->wants_any_name || name >= TL_KNOWN_NAMES || program->wants_name[name]))
+        return;
+    find_keys(stream, name);
+    if (stream->outcome_count)
+        try_clauses(stream, name, at);
+    if (TL_UNLIKELY(stream->subject.scratch.failed || stream->keys.failed))
+        tl_fail(stream->context, TL_OUT_OF_MEMORY);
+}
+
+/* The relation that one of the matched subject's outcomes is about. */
+static const tl_slot *slot_of(const tl_stream *stream, size_t outcome, bool *is_barrier) {
+    uint32_t part = stream->matched[outcome] - stream->program->selector_count;
+    *is_barrier = part % 2 == 0;
+    return &stream->program->slots[part / 2];
+}
+
+/* Notes in the matched subject's record what lies above its children. */
+static inline void note_ancestors(tl_stream *stream, tl_handle element, const site *at) {
+    const tl_program *program = stream->program;
+    uint64_t *words = words_of(stream, element);
+    bool hides = tl_stream_at(stream, element)->is_template, is_barrier;
+    for (size_t i = 0; i < program->word_count; i++) {
+        const tl_word_masks *masks = &program->masks[i];
+        words[i] &= ~(masks->parent | masks->ancestor);
+        words[i] |= hides ? 0 : at->ancestors[i] & masks->ancestor;
+    }
+    for (size_t i = stream->matched_count; i < stream->outcome_count && !hides; i++) {
+        const tl_slot *slot = slot_of(stream, i, &is_barrier);
+        if (is_barrier)
+            words[slot->word] &= ~slot->mask;
+        else if (slot->kind == TL_TEST_PARENT || slot->kind == TL_TEST_ANCESTOR)
+            words[slot->word] |= slot->mask;
     }
 }
 
-/* Adds the examined subject to a row of siblings. */
-static void add_sibling(tl_stream *stream, uint64_t *words, bool is_last) {
-    for (size_t i = 0; i < stream->relation_count; i++) {
-        uint32_t index = stream->relations[i];
-        tl_test_kind kind = stream->program->tests[index].kind;
-        bool found = stream->findings[index];
-        if (kind == TL_TEST_NTH)
-            words[stream->slots[index].word] += found;
-        else if ((kind == TL_TEST_PREVIOUS && is_last) || (kind == TL_TEST_EARLIER && found))
-            write_bit(words, stream->slots[index], found);
+/* Adds the matched subject to a row of siblings. */
+static inline void add_sibling(tl_stream *stream, uint64_t *words, bool is_last) {
+    const tl_program *program = stream->program;
+    bool is_barrier;
+    for (size_t i = 0; is_last && i < program->word_count; i++)
+        words[i] &= ~program->masks[i].previous;
+    for (size_t i = stream->matched_count; i < stream->outcome_count; i++) {
+        const tl_slot *slot = slot_of(stream, i, &is_barrier);
+        if (slot->kind == TL_TEST_NTH)
+            words[slot->word]++;
+        else if ((slot->kind == TL_TEST_PREVIOUS && is_last) || slot->kind == TL_TEST_EARLIER)
+            words[slot->word] |= slot->mask;
     }
 }
 
 static void hand_over_children(tl_stream *stream, tl_handle from, tl_handle to) {
-    for (size_t i = 0; i < stream->relation_count; i++) {
-        uint32_t index = stream->relations[i];
-        tl_slot slot = stream->slots[index];
-        if (!looks_up(&stream->program->tests[index])) {
-            words_of(stream, to)[slot.word] |= read_slot(words_of(stream, from), slot);
-            words_of(stream, from)[slot.word] &= ~slot.mask;
-        }
+    for (size_t i = 0; i < stream->program->word_count; i++) {
+        uint64_t above = stream->program->masks[i].parent | stream->program->masks[i].ancestor;
+        words_of(stream, to)[i] |= words_of(stream, from)[i] & ~above;
+        words_of(stream, from)[i] &= above;
     }
     tl_stream_at(stream, to)->types = tl_stream_at(stream, from)->types;
     tl_stream_at(stream, from)->types = NULL;
 }
 
-static void match_all(tl_stream *stream, const site *at) {
-    stream->matched_count = 0;
-    stream->looked_past_name = stream->relation_count || stream->counts_types;
-    for (uint32_t i = 0; i < stream->program->entry_count; i++)
-        if (matches(stream, stream->program->entries[i], at))
-            stream->matched[stream->matched_count++] = i;
-}
-
 static void insert(tl_stream *stream, tl_handle element, tl_place place) {
+    const tl_program *program = stream->program;
     uint64_t *parent_words = words_of(stream, place.parent);
     uint64_t *siblings = place.before ? words_before(stream, place.before) : parent_words;
     site at = {place.parent, parent_words, siblings};
-    if (stream->counts_types)
+    if (program->counts_types)
         stream->type_position = count_type(stream, tl_stream_at(stream, place.parent));
-    if (stream->relation_count)
-        examine(stream, element, &at);
-    match_all(stream, &at);
-    if (!stream->matched_count && !stream->looked_past_name &&
-        stream->subject.name < TL_KNOWN_NAMES)
-        stream->is_excluded[stream->subject.name] = true;
-    if (stream->relation_count) {
-        memcpy(words_before(stream, element), siblings, stream->word_count * sizeof *siblings);
+    match(stream, &at);
+    if (program->word_count) {
+        note_ancestors(stream, element, &at);
+        for (size_t i = 0; i < program->word_count; i++)
+            words_before(stream, element)[i] = siblings[i];
         add_sibling(stream, siblings, true);
         if (place.before)
             add_sibling(stream, parent_words, false);
     }
-    if (TL_UNLIKELY(stream->subject.scratch.failed))
-        tl_fail(stream->context, TL_OUT_OF_MEMORY);
 }
 
 static bool add_record(tl_stream *stream) {
@@ -199,11 +281,11 @@ tl_handle tl_stream_open(tl_sink *sink, tl_place place, const tl_element *elemen
     }
     tl_handle handle = tl_stream_open_plain(stream, place.parent, element);
     tl_bytes tag = element->tag ? element->tag->raw : (tl_bytes){0};
-    if ((stream->relation_count || stream->keeps_tags) &&
+    if ((stream->program->word_count || stream->keeps_tags) &&
         tl_stream_may_move(stream, place.parent, element->name))
         keep_tag(stream, tl_stream_at(stream, handle), tag);
     if (tl_stream_may_match(stream, element->name)) {
-        for (size_t i = 0; i < stream->word_count; i++)
+        for (size_t i = 0; i < stream->program->word_count; i++)
             words_of(stream, handle)[i] = 0;
         tl_subject_set(&stream->subject, element->name, element->space, tag);
         if (element->wraps_siblings)
@@ -231,8 +313,8 @@ void tl_stream_add_attributes(tl_sink *sink, tl_handle element, const tl_token *
     stream->type_position = 1;
     const uint64_t *around = words_before(stream, element);
     site at = {.parent = element, .ancestors = around, .siblings = around};
-    examine(stream, element, &at);
-    match_all(stream, &at);
+    match(stream, &at);
+    note_ancestors(stream, element, &at);
 }
 
 static void set_quirks(tl_sink *sink, tl_quirks quirks) {
@@ -268,29 +350,9 @@ static void release(tl_sink *sink, tl_handle element) {
         free_record(stream, record);
 }
 
-/* A count takes a word; the other findings share words, a bit each. */
-static void assign_slots(tl_stream *stream) {
-    tl_slot bit = {0};
-    for (uint32_t index = TL_FIRST_TEST; index < stream->program->test_count; index++) {
-        tl_test_kind kind = stream->program->tests[index].kind;
-        stream->counts_types |= kind == TL_TEST_NTH_OF_TYPE;
-        if (kind < TL_TEST_PARENT || kind > TL_TEST_NTH)
-            continue;
-        stream->relations[stream->relation_count++] = index;
-        if (kind == TL_TEST_NTH) {
-            stream->slots[index] = (tl_slot){(uint32_t)stream->word_count++, UINT64_MAX};
-            continue;
-        }
-        if (!(bit.mask <<= 1))
-            bit = (tl_slot){(uint32_t)stream->word_count++, 1};
-        stream->slots[index] = bit;
-    }
-}
-
 bool tl_stream_init(tl_stream *stream, tl_context *context, const tl_program *program,
                     size_t data_size) {
     program = program ? program : &no_program;
-    size_t tests = program->test_count + 1;
     *stream = (tl_stream){
         .sink = {.open = tl_stream_open,
                  .move = tl_stream_move,
@@ -301,19 +363,18 @@ bool tl_stream_init(tl_stream *stream, tl_context *context, const tl_program *pr
         .context = context,
         .program = program,
         .subject = {.context = context},
-        .matched = tl_allocate_zeroed((program->entry_count + 1) * sizeof *stream->matched),
-        .relations = tl_allocate_zeroed(tests * sizeof *stream->relations),
-        .slots = tl_allocate_zeroed(tests * sizeof *stream->slots),
-        .findings = tl_allocate_zeroed(tests * sizeof *stream->findings),
     };
-    if (!stream->matched || !stream->relations || !stream->slots || !stream->findings) {
+    if (!TL_RESERVE(stream->matched, stream->outcome_capacity, 1)) {
         tl_fail(context, TL_OUT_OF_MEMORY);
         return false;
     }
-    assign_slots(stream);
+    /* Where relatives count, every element does. */
+    if (!program->word_count && !program->counts_types && !program->wants_any_name)
+        for (size_t name = 0; name < TL_KNOWN_NAMES; name++)
+            stream->is_excluded[name] = !program->wants_name[name];
     size_t data_words = (data_size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
     stream->words_offset = sizeof(tl_stream_element) + data_words * sizeof(uint64_t);
-    stream->record_size = stream->words_offset + 2 * stream->word_count * sizeof(uint64_t);
+    stream->record_size = stream->words_offset + 2 * program->word_count * sizeof(uint64_t);
     return add_record(stream);
 }
 
@@ -322,9 +383,7 @@ void tl_stream_free(tl_stream *stream) {
         free_record(stream, tl_stream_at(stream, handle));
     tl_free(stream->records);
     tl_free(stream->matched);
-    tl_free(stream->relations);
-    tl_free(stream->slots);
-    tl_free(stream->findings);
+    tl_free(stream->keys.items);
     tl_subject_free(&stream->subject);
     *stream = (tl_stream){0};
 }

@@ -5,7 +5,8 @@
  *
  * A selector sees an element's ancestors and earlier siblings as they stood at its insertion.
  * Instead of the relatives themselves, each element keeps what every combinator would find among
- * them, so neither time nor memory depends on how many there were. */
+ * them, so neither time nor memory depends on how many there were. The program's index gives the
+ * few clauses that are worth trying on an element. */
 #pragma once
 
 #include "select/subject.h"
@@ -25,12 +26,6 @@ typedef struct tl_stream_element {
     tl_type_counts *types;
 } tl_stream_element;
 
-/* Where a combinator's finding lies among an element's words. */
-typedef struct tl_slot {
-    uint32_t word;
-    uint64_t mask;
-} tl_slot;
-
 typedef struct tl_stream {
     tl_sink sink;
     tl_context *context;
@@ -45,19 +40,16 @@ typedef struct tl_stream {
     uint8_t *records; /* for each handle: the element, the job's data, and two sets of words */
     size_t record_size, words_offset, record_count, record_capacity;
     tl_handle first_unused;
-    uint32_t *relations; /* the tests that look at relatives, rising */
-    size_t relation_count, word_count;
-    tl_slot *slots; /* for each test */
-    bool *findings; /* for each test: whether the element being inserted matches its operand */
+    /* What the element being inserted matches: first selectors, then the parts of relations. */
+    size_t outcome_count, outcome_capacity;
+    tl_postings keys; /* of that element */
     uint64_t type_position;
-    bool counts_types;
-    /* Known names that no selector can match, whatever else holds, learnt as they turn up. */
+    /* Known names that no selector can match, whatever else holds. */
     bool is_excluded[TL_KNOWN_NAMES];
-    bool looked_past_name;
     uint64_t held_bytes;
 } tl_stream;
 
-/* The program is borrowed, and has no test that needs the future; NULL is one with no selectors.
+/* The program is borrowed, and is one that `streams`; NULL is one with no selectors.
  * Each element gets `data_size` bytes for the job to fill in; those of handle 0 are zeroed.
  * Fails the context if memory runs out. Either way, finish with tl_stream_free. */
 bool tl_stream_init(tl_stream *stream, tl_context *context, const tl_program *program,
@@ -80,7 +72,7 @@ static inline void *tl_stream_data(const tl_stream *stream, tl_handle element) {
     return tl_stream_at(stream, element) + 1;
 }
 
-/* False if the selectors have turned an element of this name down for its name alone. */
+/* False if the selectors turn an element of this name down for its name alone. */
 static inline bool tl_stream_may_match(const tl_stream *stream, tl_name name) {
     return name >= TL_KNOWN_NAMES || !stream->is_excluded[name];
 }

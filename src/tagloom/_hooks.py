@@ -11,6 +11,20 @@ def compile_selector() -> object:
 
 
 @provide
+def compile_values() -> object:
+    from tagloom.select import compile_values
+
+    return compile_values
+
+
+@provide
+def evaluate_xpath() -> object:
+    from tagloom.xpath import evaluate
+
+    return evaluate
+
+
+@provide
 def load_grammar() -> object:
     from tagloom.grammar import Grammar
 

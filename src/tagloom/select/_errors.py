@@ -10,6 +10,7 @@ class SelectorError(ValueError):
     """
 
     __module__ = "tagloom"
+    _noun = "selector"
 
     def __init__(self, reason: str, selector: str, position: int) -> None:
         super().__init__(reason, selector, position)
@@ -22,4 +23,5 @@ class SelectorError(ValueError):
         excerpt = self.selector[start : self.position + _CONTEXT]
         shown = "".join(character if character.isprintable() else " " for character in excerpt)
         caret = " " * (self.position - start) + "^"
-        return f"{self.reason} (column {self.position + 1} of the selector)\n  {shown}\n  {caret}"
+        place = f"column {self.position + 1} of the {self._noun}"
+        return f"{self.reason} ({place})\n  {shown}\n  {caret}"

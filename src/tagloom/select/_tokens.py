@@ -1,30 +1,50 @@
-"""A selector's CSS tokens, from tinycss2, and where each one lies in the text."""
+"""A selector's tokens, as CSS Syntax Level 3 reads them, and where each one lies in the text."""
 
 import re
-from typing import Any, TypeAlias
-
-import tinycss2
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 from tagloom.select._errors import SelectorError
 
-Token: TypeAlias = Any  # tinycss2 has no type annotations
+TokenType: TypeAlias = Literal["space", "ident", "function", "hash", "string", "block", "literal"]
 
-# tinycss2 takes the "u+a" of a selector for a range of code points. An escaped "u" is only a name.
-_RANGE_START = re.compile(r"(?<!\\)[uU](?=\+)")
-# tinycss2 turns each of these into one line feed before it counts positions.
-_RESPELLED = re.compile(rf"{_RANGE_START.pattern}|\r\n?|\f")
-# CSS closes what the end of input leaves open, and so hides a typing error. This mark shows it.
-_END_MARK = "\n;"
+_NEWLINE = r"\r\n|[\r\n\f]"
+_ESCAPE = rf"\\(?:([0-9a-fA-F]{{1,6}})(?:{_NEWLINE}|[ \t])?|([^\r\n\f]))"
+_NAME_START = rf"(?:[a-zA-Z_]|[^\x01-\x7f]|{_ESCAPE})"
+_NAME_PART = rf"(?:[-a-zA-Z0-9_]+|[^\x01-\x7f]|{_ESCAPE})"
+_IDENT = rf"(?:--|-?{_NAME_START}){_NAME_PART}*"
+_TOKEN = re.compile(
+    rf"""(?P<function>(?=(?P<name>{_IDENT}))(?P=name)\() | (?P<ident>{_IDENT})
+    | (?P<space>[ \t\r\n\f]+)
+    | (?P<hash>\#(?P<id>{_IDENT})) | (?P<bad_hash>\#{_NAME_PART}+)
+    | (?P<string>(?P<quote>["'])
+        (?P<text>(?:[^"'\\\r\n\f]+|(?!(?P=quote))["']|\\(?:{_NEWLINE})|{_ESCAPE})*)
+        (?P<end>(?P=quote))?)
+    | (?P<comment>/\*.*?\*/) | (?P<open_comment>/\*)
+    | (?P<block>\[) | (?P<literal>[~|^$*!]=|.)""",
+    re.VERBOSE | re.DOTALL,
+)
+_RESPELLED = re.compile(rf"{_ESCAPE}|\\(?:{_NEWLINE})|\0")
+_CLOSERS = {"function": ")", "block": "]"}
 
 
-def _respell(match: re.Match[str]) -> str:
-    return f"\\{ord(match[0]):x} " if match[0] in "uU" else "\n"
+@dataclass(slots=True)
+class Token:
+    type: TokenType
+    value: str  # with its escapes read; a function's name
+    position: int
+    inside: list["Token"] = field(default_factory=list)  # a function's or a block's
+
+    @property
+    def word(self) -> str:
+        """The value as a keyword, whose ASCII letter case does not count."""
+        return self.value.lower() if self.value.isascii() else self.value
 
 
 class Tokens:
     """A cursor over the tokens of a selector, or of one of its brackets."""
 
-    def __init__(self, selector: str, items: list[Token], owner: Token = None) -> None:
+    def __init__(self, selector: str, items: list[Token], owner: Token | None = None) -> None:
         self._selector = selector
         self._items = items
         self._owner = owner
@@ -32,43 +52,64 @@ class Tokens:
 
     @classmethod
     def of(cls, selector: str) -> "Tokens":
-        text = _RESPELLED.sub(_respell, selector) + _END_MARK
-        try:
-            items = tinycss2.parse_component_value_list(text)
-        except ValueError:
-            raise SelectorError("a number has too many digits", selector, 0) from None
-        tokens = cls(selector, items)
-        if items[-1] != ";":
-            raise tokens.error("this is never closed", items[-1])
-        tokens._items = _without_comments(items[:-1])
-        return tokens
+        """Unlike a browser, this refuses what the end leaves open, which hides a typing error."""
+        top: list[Token] = []
+        items = top
+        brackets: list[Token] = []
+        for match in _TOKEN.finditer(selector):
+            if (token := _token(match)) is None:
+                continue
+            if brackets and token.type == "literal" and token.value == _CLOSERS[brackets[-1].type]:
+                brackets.pop()
+                items = brackets[-1].inside if brackets else top
+                continue
+            items.append(token)
+            if token.type in _CLOSERS:
+                brackets.append(token)
+                items = token.inside
+        if brackets:
+            raise SelectorError("this is never closed", selector, brackets[0].position)
+        return cls(selector, top)
 
     def inside(self, block: Token) -> "Tokens":
-        items = block.arguments if block.type == "function" else block.content
-        return Tokens(self._selector, _without_comments(items), block)
+        return Tokens(self._selector, block.inside, block)
 
-    def peek(self, ahead: int = 0) -> Token:
+    def peek(self, ahead: int = 0) -> Token | None:
         """Return a coming token, or None past the last."""
         index = self._index + ahead
         return self._items[index] if index < len(self._items) else None
 
-    def next_is(self, *types: str) -> bool:
-        return self.peek() is not None and self.peek().type in types
+    def literal(self, ahead: int = 0) -> str:
+        """Return a coming token's punctuation; "" if it is anything else."""
+        token = self.peek(ahead)
+        return token.value if token is not None and token.type == "literal" else ""
 
-    def take(self) -> Token:
+    def take(self, *types: TokenType) -> Token | None:
+        """Take the next token if it has one of these types."""
         token = self.peek()
+        if token is None or token.type not in types:
+            return None
         self._index += 1
         return token
 
-    def take_literal(self, literal: str) -> bool:
-        found = bool(self.peek() == literal)
-        self._index += found
+    def take_literal(self, *literals: str) -> str:
+        found = self.literal()
+        if found not in literals:
+            return ""
+        self._index += 1
         return found
 
-    def expect(self, what: str, *types: str) -> Token:
-        if not self.next_is(*types):
+    def take_word(self, *words: str) -> str:
+        token = self.peek()
+        if token is None or token.type != "ident" or token.word not in words:
+            return ""
+        self._index += 1
+        return token.word
+
+    def expect(self, what: str, *types: TokenType) -> Token:
+        if (token := self.take(*types)) is None:
             raise self.expected(what)
-        return self.take()
+        return token
 
     def expect_end(self, what: str) -> None:
         self.skip_space()
@@ -77,28 +118,55 @@ class Tokens:
 
     def skip_space(self) -> bool:
         start = self._index
-        while self.next_is("whitespace"):
-            self._index += 1
+        while self.take("space"):
+            pass
         return self._index > start
 
     def expected(self, what: str) -> SelectorError:
-        if self.next_is("error") and self.peek().kind == "bad-string":
-            return self.error("this string is never closed", self.peek())
         return self.error(f"expected {what}", self.peek() or self._owner)
 
-    def error(self, reason: str, token: Token) -> SelectorError:
+    def error(self, reason: str, token: Token | None) -> SelectorError:
         """Return an error that points at a token, or for None at the end."""
-        position = len(self._selector) if token is None else self._position(token)
+        position = len(self._selector) if token is None else token.position
         return SelectorError(reason, self._selector, position)
 
-    def _position(self, token: Token) -> int:
-        lines = _RESPELLED.sub(_respell, self._selector).split("\n")[: token.source_line - 1]
-        position: int = sum(len(line) + 1 for line in lines) + token.source_column - 1
-        for match in _RESPELLED.finditer(self._selector):
-            if match.start() < position:
-                position -= len(_respell(match)) - len(match[0])
-        return min(position, len(self._selector))
+
+def _token(match: re.Match[str]) -> Token | None:
+    text, position = match[0], match.start()
+    match match.lastgroup:
+        case "ident":
+            return Token("ident", _unescaped(text), position)
+        case "literal":
+            return Token("literal", text, position)
+        case "space":
+            return Token("space", " ", position)
+        case "block":
+            return Token("block", text, position)
+        case "function":
+            return Token("function", _unescaped(match["name"]), position)
+        case "hash":
+            return Token("hash", _unescaped(match["id"]), position)
+        case "string" if match["end"]:
+            return Token("string", _unescaped(match["text"]), position)
+        case "comment":
+            return None
+        case "string":
+            reason = "this string is never closed"
+        case "bad_hash":
+            reason = f'this is no CSS name; write [id="{_unescaped(text[1:])}"]'
+            if match.string[:position].rstrip().endswith("="):
+                reason = "put any value but a plain name in quotes"
+        case _:
+            reason = "this is never closed"
+    raise SelectorError(reason, match.string, position)
 
 
-def _without_comments(items: list[Token]) -> list[Token]:
-    return [item for item in items if item.type != "comment"]
+def _unescaped(text: str) -> str:
+    return _RESPELLED.sub(_character, text) if "\\" in text or "\0" in text else text
+
+
+def _character(match: re.Match[str]) -> str:
+    if match[1]:
+        code = int(match[1], 16)
+        return chr(code) if 0 < code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else "\ufffd"
+    return "\ufffd" if match[0].endswith("\0") else match[2] or ""

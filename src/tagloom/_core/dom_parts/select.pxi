@@ -1,63 +1,51 @@
-# Running selectors, whose compiler loads on first use.
+# Running selectors on a tree.
 
-from tagloom._core.select cimport Program, tl_program
+from tagloom._core.select cimport TL_GIVES_ELEMENT, TL_GIVES_TEXT, Program, tl_key, tl_program
 
 
 cdef extern from "select/tree.h":
-    ctypedef struct tl_selection:
-        tl_node_id *nodes
-        size_t count, capacity
+    ctypedef struct tl_catalog:
+        pass
 
     ctypedef struct tl_knowledge:
         pass
 
+    ctypedef struct tl_memo:
+        pass
+
+    ctypedef struct tl_search:
+        const tl_dom *dom
+        const tl_program *program
+        tl_node_id scope
+        size_t most
+        tl_catalog *catalog
+        tl_knowledge *known
+        const tl_memo *unfinished
+
+    ctypedef struct tl_match:
+        tl_node_id node
+        uint32_t outcome
+
+    ctypedef struct tl_selection:
+        tl_match *matches
+        size_t count, capacity
+        bint is_provisional
+
+    void tl_catalog_free(tl_catalog *catalog)
     void tl_knowledge_clear(tl_knowledge *known)
-    bint tl_select(
-        const tl_dom *dom,
-        const tl_program *program,
-        tl_node_id scope,
-        size_t most,
-        tl_selection *selection,
+    bint tl_select(const tl_search *search, tl_selection *selection)
+    bint tl_select_closest(const tl_search *search, bint climbs, tl_node_id *found)
+    tl_bytes tl_matched_attribute(
+        const tl_dom *dom, const tl_program *program, tl_match match, tl_buffer *scratch
     )
-    bint tl_select_closest(
-        const tl_dom *dom,
-        const tl_program *program,
-        tl_node_id element,
-        bint climbs,
-        tl_knowledge *known,
-        tl_node_id *found,
-    )
-
-
-cdef object compile_selector = None
-
-
-cdef Program program_for(selector):
-    global compile_selector
-    if compile_selector is None:
-        from tagloom.select import compile_selector
-    return compile_selector(selector)
-
-
-cdef list select(Tree tree, tl_node_id scope, selector, size_t most):
-    cdef Program program = program_for(selector)
-    cdef tl_selection found = tl_selection(NULL, 0, 0)
-    cdef size_t index
-    tree.hold()
-    try:
-        if not tl_select(&tree.dom, &program.program, scope, most, &found):
-            raise MemoryError
-        return [node_at(tree, found.nodes[index]) for index in range(found.count)]
-    finally:
-        c.tl_free(found.nodes)
-        tree.let_go()
 
 
 cdef enum:
-    MOST_KNOWN_PROGRAMS = 32
+    MOST_KNOWN_PROGRAMS = 256
 
 
 @cython.final
+@cython.no_gc
 @cython.internal
 cdef class Knowledge:
     cdef tl_knowledge known
@@ -66,25 +54,129 @@ cdef class Knowledge:
         tl_knowledge_clear(&self.known)
 
 
-cdef Knowledge knowledge_of(Tree tree, Program program):
-    if tree.holds > 1:  # A finalizer has interrupted an edit, or a search that uses the kept one.
-        return Knowledge.__new__(Knowledge)
-    if tree.knowledge is None or len(tree.knowledge) > MOST_KNOWN_PROGRAMS:
-        tree.knowledge = {}
-    if program not in tree.knowledge:
-        tree.knowledge[program] = Knowledge.__new__(Knowledge)
-    return tree.knowledge[program]
+@cython.final
+@cython.no_gc
+@cython.internal
+cdef class Searches:
+    """What queries have found out about a tree since its last edit."""
+
+    cdef tl_catalog catalog
+    cdef dict knowledge  # by program, or None
+    cdef tl_selection found  # by the latest query
+
+    def __dealloc__(self):
+        tl_catalog_free(&self.catalog)
+        c.tl_free(self.found.matches)
+
+    cdef tl_knowledge *knowledge_of(self, Program program) except NULL:
+        if self.knowledge is None or len(self.knowledge) > MOST_KNOWN_PROGRAMS:
+            self.knowledge = {}
+        kept = self.knowledge.get(program)
+        if kept is None:
+            kept = self.knowledge[program] = Knowledge.__new__(Knowledge)
+        return &(<Knowledge>kept).known
+
+    cdef inline int prepare(
+        self, tl_search *search, Tree tree, tl_node_id scope, Program program, size_t most
+    ) except -1:
+        search[0] = tl_search(&tree.dom, &program.program, scope, most, &self.catalog, NULL, NULL)
+        # Only a search from an element is likely to be one of many, which share their findings.
+        if program.program.remembers and scope != TL_DOCUMENT:
+            search.known = self.knowledge_of(program)
+        return 0
+
+    cdef inline int run(self, Tree tree, tl_node_id scope, Program program, size_t most) except -1:
+        cdef tl_search search
+        self.prepare(&search, tree, scope, program, most)
+        if not tl_select(&search, &self.found):
+            raise MemoryError
+        return 0
+
+
+cdef inline Searches searches_of(Tree tree):
+    """The caller holds the tree."""
+    if tree.holds > 1:  # A finalizer may have interrupted an edit, or a search.
+        return Searches.__new__(Searches)
+    if tree.searches is None:
+        tree.searches = Searches.__new__(Searches)
+    return <Searches>tree.searches
+
+
+cdef inline object as_selector(selector):
+    if not isinstance(selector, str):
+        raise TypeError(f"a selector is a str, not {type(selector).__name__}")
+    return selector
+
+
+cdef list select(Tree tree, tl_node_id scope, selector, size_t most):
+    cdef Program program = hooks.compile_selector(as_selector(selector))
+    cdef Searches searches
+    cdef size_t index
+    tree.hold()
+    try:
+        searches = searches_of(tree)
+        searches.run(tree, scope, program, most)
+        return [
+            node_at(tree, searches.found.matches[index].node)
+            for index in range(searches.found.count)
+        ]
+    finally:
+        tree.let_go()
+
+
+cdef Node select_one(Tree tree, tl_node_id scope, selector):
+    cdef Program program = hooks.compile_selector(as_selector(selector))
+    cdef Searches searches
+    tree.hold()
+    try:
+        searches = searches_of(tree)
+        searches.run(tree, scope, program, 1)
+        return node_at(tree, searches.found.matches[0].node) if searches.found.count else None
+    finally:
+        tree.let_go()
 
 
 cdef tl_node_id closest(Tree tree, tl_node_id element, selector, bint climbs) except? 0:
-    cdef Program program = program_for(selector)
+    cdef Program program = hooks.compile_selector(as_selector(selector))
+    cdef Searches searches
+    cdef tl_search search
     cdef tl_node_id found = 0
-    cdef Knowledge kept
     tree.hold()
     try:
-        kept = knowledge_of(tree, program)
-        if not tl_select_closest(&tree.dom, &program.program, element, climbs, &kept.known, &found):
+        searches = searches_of(tree)
+        searches.prepare(&search, tree, element, program, 1)
+        if not tl_select_closest(&search, climbs, &found):
             raise MemoryError
         return found
+    finally:
+        tree.let_go()
+
+
+cdef str value_of(Tree tree, Program program, tl_match match):
+    """The caller holds the tree."""
+    cdef tl_buffer scratch = EMPTY
+    if match.outcome == TL_GIVES_ELEMENT:
+        return readable_text(tree, match.node, None, False)
+    if match.outcome == TL_GIVES_TEXT:
+        return tree.text(match.node)
+    try:
+        return tree.string(
+            tl_matched_attribute(&tree.dom, &program.program, match, &scratch), &scratch
+        )
+    finally:
+        c.tl_buffer_free(&scratch)
+
+
+cdef list values(Tree tree, tl_node_id scope, Program program, size_t most):
+    cdef Searches searches
+    cdef size_t index
+    tree.hold()
+    try:
+        searches = searches_of(tree)
+        searches.run(tree, scope, program, most)
+        return [
+            value_of(tree, program, searches.found.matches[index])
+            for index in range(searches.found.count)
+        ]
     finally:
         tree.let_go()

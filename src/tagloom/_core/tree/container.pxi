@@ -26,7 +26,15 @@ cdef class Container(Node):
 
     def select_one(self, selector):
         """The first element under it that matches a CSS selector, or None."""
-        found = select(self.tree, self.id, selector, 1)
+        return select_one(self.tree, self.id, selector)
+
+    def select_values(self, selector):
+        """A str for each match of a CSS selector: its ::text, its ::attr() or its readable text."""
+        return values(self.tree, self.id, hooks.compile_values(as_selector(selector)), SIZE_MAX)
+
+    def select_value(self, selector):
+        """The first of `select_values`, or None."""
+        found = values(self.tree, self.id, hooks.compile_values(as_selector(selector)), 1)
         return found[0] if found else None
 
     def append(self, *content, html=None):

@@ -1,0 +1,96 @@
+/* A tree's indexes, and its nodes' places in document order.
+ *
+ * Each index is built once searches have spent about as much on walking as building it will take.
+ * So a page that is queried once pays nothing, and a loop that edits between queries pays at most a
+ * constant factor. A catalog holds for one state of one tree: its owner frees it at each edit. */
+#pragma once
+
+#include "dom/dom.h"
+#include "select/index.h"
+
+typedef struct tl_order {
+    uint32_t order;        /* the document's is 0 */
+    unsigned end : 31;     /* one more than the highest order under the node, or than its own */
+    unsigned is_apart : 1; /* it is detached, or among a template's contents: no index has it */
+} tl_order;
+
+enum { TL_BY_NAME, TL_BY_CLASS_OR_ID, TL_BY_ATTRIBUTE, TL_CATALOG_INDEXES };
+
+/* All zeros is empty. */
+typedef struct tl_catalog {
+    tl_order *places; /* for each node, after tl_catalog_number */
+    bool has_template_contents;
+    tl_index indexes[TL_CATALOG_INDEXES];
+    size_t spent[TL_CATALOG_INDEXES]; /* for lack of each index, in nodes walked */
+} tl_catalog;
+
+/* Leaves it empty. */
+void tl_catalog_free(tl_catalog *catalog);
+
+/* Numbers all nodes, unless that is done. A detached subtree comes after the document, in one
+ * piece. False, here and below, means that memory ran out. */
+bool tl_catalog_number(tl_catalog *catalog, const tl_dom *dom);
+
+static inline uint32_t tl_catalog_order(const tl_catalog *catalog, tl_node_id id) {
+    return catalog->places[id].order;
+}
+
+/* Whether a node is `top` or under it. */
+static inline bool tl_catalog_contains(const tl_catalog *catalog, tl_node_id top, tl_node_id id) {
+    uint32_t order = catalog->places[id].order;
+    return order >= catalog->places[top].order && order < catalog->places[top].end;
+}
+
+static inline size_t tl_index_for(tl_key key) {
+    tl_key_kind kind = tl_kind_of_key(key);
+    return kind == TL_KEY_NAME ? TL_BY_NAME
+           : kind <= TL_KEY_ID ? TL_BY_CLASS_OR_ID
+                               : TL_BY_ATTRIBUTE;
+}
+
+/* Counts work, done or foreseen, that the index for a key would spare. */
+static inline void tl_catalog_charge(tl_catalog *catalog, tl_key key, size_t nodes) {
+    if (key != TL_ANY_KEY)
+        catalog->spent[tl_index_for(key)] += nodes;
+}
+
+/* The nodes under `top` that may have a key, in document order: all that do, and perhaps others.
+ * It borrows the tree and the catalog, and needs no freeing. */
+typedef struct tl_candidates {
+    const tl_dom *dom;
+    tl_catalog *catalog;
+    tl_key key;
+    bool is_indexed;
+
+    /* The rest is private. */
+    tl_bucket bucket;
+    tl_node_id top, next, last;
+    bool enters_templates;
+    size_t steps;
+} tl_candidates;
+
+/* The contents of `top` count even if it is a template. */
+bool tl_candidates_begin(tl_candidates *candidates, const tl_dom *dom, tl_catalog *catalog,
+                         tl_key key, tl_node_id top, bool enters_templates);
+/* Passes over what lies under the candidate that was last given. */
+void tl_candidates_skip(tl_candidates *candidates, tl_node_id last);
+tl_node_id tl_candidates_walk(tl_candidates *candidates);
+
+/* 0 after the last. */
+static inline tl_node_id tl_candidates_next(tl_candidates *candidates) {
+    if (!candidates->is_indexed)
+        return tl_candidates_walk(candidates);
+    while (candidates->bucket.next < candidates->bucket.end) {
+        const tl_posting *posting = candidates->bucket.next++;
+        /* A tag may repeat a class. */
+        if (posting->key == candidates->key && posting->number != candidates->last)
+            return candidates->last = posting->number;
+    }
+    return 0;
+}
+
+/* At least as many as are left. */
+static inline size_t tl_candidates_bound(const tl_candidates *candidates) {
+    return candidates->is_indexed ? (size_t)(candidates->bucket.end - candidates->bucket.next)
+                                  : SIZE_MAX;
+}

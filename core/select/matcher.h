@@ -1,0 +1,38 @@
+/* Running a program's tests on the nodes of a tree. */
+#pragma once
+
+#include "dom/dom.h"
+#include "select/memo.h"
+#include "select/subject.h"
+
+/* What one program has found out about one tree, so that asking about each of many elements is
+ * linear. All zeros is empty. It is the caller's, who must clear it once the tree changes. */
+typedef struct tl_knowledge {
+    tl_memo *memos; /* one for each test, once any is needed */
+    size_t count;
+    uint32_t *type_counts; /* for each atom; all zeros between uses */
+} tl_knowledge;
+
+void tl_knowledge_clear(tl_knowledge *known);
+
+/* It borrows all that it points to. Finish with tl_matcher_finish. */
+typedef struct tl_matcher {
+    const tl_dom *dom;
+    const tl_node *nodes;
+    const tl_program *program;
+    tl_node_id scope;
+    tl_knowledge *known;
+    /* While a tree is being built: not 0 for the nodes that may get more children. Or NULL. */
+    const tl_memo *unfinished;
+    bool is_provisional; /* an answer depended on one of those */
+    bool failed;
+    size_t tags_read;
+    tl_subject subject;
+    tl_node_id subject_id;
+} tl_matcher;
+
+/* Only tests that look at a parent or an ancestor may be run on a text node. */
+bool tl_matches(tl_matcher *m, uint32_t entry, tl_node_id id);
+
+/* Forgets what holds only for this scope. False if the answers were wrong, for lack of memory. */
+bool tl_matcher_finish(tl_matcher *m);
