@@ -3,6 +3,7 @@
 from tagloom._vocabulary import (
     BLOCKS,
     ESCAPABLE_RAW_TEXT,
+    FORMATTING,
     PREFORMATTED,
     RAW_TEXT,
     TABLE_PARTS,
@@ -13,6 +14,7 @@ from tagloom._vocabulary import (
 __all__ = [
     "BLOCKS",
     "ESCAPABLE_RAW_TEXT",
+    "FORMATTING",
     "PREFORMATTED",
     "RAW_TEXT",
     "TABLE_PARTS",

@@ -16,7 +16,7 @@ from tagloom._io.atomic import refuse_to_replace, written_atomically
 from tagloom.cli._console import UsageError
 from tagloom.cli._inputs import Input, Inputs
 from tagloom.cli._options import add_parsing_options, parsing_options
-from tagloom.tools.explain import explain
+from tagloom.tools.explain import report_pieces
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,11 +41,12 @@ def run(args: argparse.Namespace) -> int:
                 refuse_to_replace(os.path.abspath(args.output), [source.location])
             except ValueError as error:
                 raise UsageError(str(error)) from None
-        report = explain(source.name, source.read(options["limits"]), options)
+        pieces = report_pieces(source.name, source.read(options["limits"]), options)
+        report = (piece.encode(errors="replace") for piece in pieces)
         if args.output is None:
-            sys.stdout.buffer.write(report.encode(errors="replace"))
+            sys.stdout.buffer.writelines(report)
         else:
             with written_atomically(str(args.output)) as file:
-                file.write(report.encode(errors="replace"))
+                file.writelines(report)
 
     return inputs.process(write_report)

@@ -25,6 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     part.add_argument(
         "-a", "--attr", metavar="NAME", help="print this attribute of each match that has it"
     )
+    parser.add_argument(
+        "--hidden", action="store_true", help="with --text, keep the text of hidden elements"
+    )
     parser.add_argument("--first", action="store_true", help="only each page's first match")
     parser.add_argument(
         "-H", "--with-filename", action="store_true", help="put file:line:column before each match"
@@ -45,7 +48,9 @@ def run(args: argparse.Namespace) -> int:
             if args.attr is not None:
                 value = element.attrs.get(args.attr)
             elif args.text:
-                value = re.sub(r"[\t\n\f\r ]+", " ", element.readable_text()).strip(" ")
+                value = re.sub(
+                    r"[\t\n\f\r ]+", " ", element.readable_text(hidden=args.hidden)
+                ).strip(" ")
             else:
                 value = element.html
             if value is not None and args.with_filename:

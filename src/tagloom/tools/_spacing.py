@@ -1,11 +1,13 @@
 """Where white space can be added or changed without changing the text that a browser renders."""
 
 import bisect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import tagloom
 from tagloom import Document, Element, Node
-from tagloom._vocabulary import (
+from tagloom.tools._browser import SKELETON
+from tagloom.tools._styles import KEEPS_SPACE, LEAVES_FLOW, styled_elements
+from tagloom.vocabulary import (
     BLOCKS,
     ESCAPABLE_RAW_TEXT,
     PREFORMATTED,
@@ -13,8 +15,6 @@ from tagloom._vocabulary import (
     TABLE_PARTS,
     UNRENDERED,
 )
-from tagloom.tools._browser import SKELETON
-from tagloom.tools._styles import KEEPS_SPACE, LEAVES_FLOW, styled_elements
 
 WHITE_SPACE = b" \t\n\r"
 
@@ -32,8 +32,8 @@ class Spacing:
         keeping_space, self._restyled = styled_elements(document, KEEPS_SPACE, LEAVES_FLOW)
         self._restyled.update(document.select("[hidden], [popover], dialog"))
 
-        # The offsets of the tags beside which a line ends anyway.
-        self.line_ends: set[int] = set()
+        # 1 at the offset of each tag beside which a line ends anyway.
+        self.line_ends = bytearray(len(page))
         fixed = []
         last = self.end_of_content
         for node in document.descendants():
@@ -47,13 +47,10 @@ class Spacing:
                     # White space at any of these tags would land amid the fostered text.
                     fixed.append((node.span[0], fostered))
                 elif self._is_block(node):
-                    self.line_ends.update(_edges(node, last))
-        self._starts, self._ends = _merged(fixed)
-
-    def is_fixed(self, start: int, end: int) -> bool:
-        """Whether this stretch touches one whose white space must stay as it is."""
-        index = bisect.bisect_right(self._starts, end) - 1
-        return index >= 0 and self._ends[index] >= start
+                    for offset in _edges(node, last):
+                        self.line_ends[offset] = 1
+        # Whether a stretch touches one whose white space must stay as it is.
+        self.is_fixed = Stretches(fixed).touches
 
     def _is_block(self, element: Element) -> bool:
         parent = element.parent
@@ -100,13 +97,23 @@ def _edges(block: Element, end_of_content: int) -> Iterator[int]:
             yield offset
 
 
-def _merged(spans: list[tuple[int, int]]) -> tuple[list[int], list[int]]:
-    starts: list[int] = []
-    ends: list[int] = []
-    for start, end in sorted(spans):
-        if ends and start <= ends[-1]:
-            ends[-1] = max(ends[-1], end)
-        else:
-            starts.append(start)
-            ends.append(end)
-    return starts, ends
+class Stretches:
+    """The union of some spans."""
+
+    def __init__(self, spans: Iterable[tuple[int, int]]) -> None:
+        self._starts: list[int] = []
+        self._ends: list[int] = []
+        for start, end in sorted(spans):
+            if self._ends and start < self._ends[-1]:
+                self._ends[-1] = max(self._ends[-1], end)
+            else:
+                self._starts.append(start)
+                self._ends.append(end)
+
+    def overlaps(self, start: int, end: int) -> bool:
+        """Whether any of this span, which may be empty, is inside."""
+        index = bisect.bisect_left(self._starts, end) - 1
+        return index >= 0 and self._ends[index] > start
+
+    def touches(self, start: int, end: int) -> bool:
+        return self.overlaps(start - 1, end + 1)

@@ -4,7 +4,7 @@ Everything that comes from the page is escaped, and the report's policy forbids 
 requests besides.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
@@ -13,6 +13,7 @@ from string import Template
 from typing import Any
 
 from tagloom import Document, Element, Grammar, Node, ParseError, Repair
+from tagloom.tools._repairs import repairs_of
 from tagloom.tools._text import parse_decoded
 from tagloom.tools._walk import DEEPEST_INDENT, walk
 from tagloom.tools.check import check
@@ -31,53 +32,76 @@ class _Row:
 
 def explain(name: str, page: bytes, options: dict[str, Any]) -> str:
     """The report on a page: its tree by the options' grammar, and the faults that `check` finds."""
+    return "".join(report_pieces(name, page, options))
+
+
+def report_pieces(name: str, page: bytes, options: dict[str, Any]) -> Iterator[str]:
+    """The same, a row at a time. A report is many times as long as its page."""
     document, text = parse_decoded(page, options)
     faults = check(page, options)
-    rows = _rows(document, text, options["grammar"])
-    counts = Counter(repair.kind == "cruft" for repair in document.repairs)
-    template = Template(files(__package__).joinpath("explain.html").read_text(encoding="utf-8"))
-    return template.substitute(
+    options = options | {"encoding": None}
+    counts = Counter(repair.kind == "cruft" for repair in repairs_of(text, options))
+    frame = files(__package__).joinpath("explain.html").read_text(encoding="utf-8")
+    opening, _, closing = frame.partition("$rows\n")
+    yield Template(opening).substitute(
         name=_inert(name),
         virtual=counts[False],
         cruft=counts[True],
         faults=len(faults),
         fault_list="\n".join(map(_fault_html, faults)),
-        rows="\n".join(_rows_html(rows)),
     )
+    yield from _rows_html(_rows(document, text, options))
+    yield closing
 
 
-def _rows(document: Document, text: str, grammar: Grammar) -> list[_Row]:
-    # Both the repairs and the walk are in source order, so each kind pairs up one by one.
-    repairs: defaultdict[str, list[Repair]] = defaultdict(list)
-    for repair in reversed(document.repairs):
-        repairs[repair.kind].append(repair)
+class _Repairs:
+    """Both the repairs and the walk are in source order, so each kind pairs up one by one."""
 
-    rows = [_Row(1)]
+    def __init__(self, repairs: Iterator[Repair]) -> None:
+        self._unread = repairs
+        self._read_to = -1
+        kinds = ("virtual_start", "virtual_end", "cruft")
+        self._pending: dict[str, deque[Repair]] = {kind: deque() for kind in kinds}
+
+    def take(self, kind: str, node: Node, is_leaving: bool) -> Repair | None:
+        """The repair behind this step of the walk, if there is one."""
+        pending = self._pending.get(kind)
+        if pending is None:
+            return None
+        offset = node.span[is_leaving]
+        while not pending and self._read_to <= offset and (repair := next(self._unread, None)):
+            self._pending[repair.kind].append(repair)
+            self._read_to = repair.span[0]
+        is_due = pending and pending[0].span[0] == offset
+        if is_due and (not isinstance(node, Element) or pending[0].element == node.tag):
+            return pending.popleft()
+        return None
+
+
+def _rows(document: Document, text: str, options: dict[str, Any]) -> Iterator[_Row]:
+    repairs = _Repairs(repairs_of(text, options))
+    row = _Row(1)
     for node, depth, is_leaving in walk(document):
-        if len(rows[-1].tree) >= _MOST_NODES_IN_ROW:
-            rows.append(_Row(rows[-1].line))
+        if len(row.tree) >= _MOST_NODES_IN_ROW:
+            yield row
+            row = _Row(row.line)
         kind, span, label = _describe(node, is_leaving)
-        reason = ""
-        if pending := repairs[kind]:
-            is_due = kind == "cruft" or (
-                isinstance(node, Element) and pending[-1].element == node.tag
-            )
-            due_at = node.span[1] if is_leaving else node.span[0]
-            if is_due and pending[-1].span[0] == due_at:
-                reason = _reason_html(pending.pop(), grammar)
+        repair = repairs.take(kind, node, is_leaving)
+        reason = _reason_html(repair, options["grammar"]) if repair else ""
         if kind.startswith("virtual") and not reason:
             continue  # The element is void or closes itself.
         if label:
             indent = min(depth, DEEPEST_INDENT)
-            rows[-1].tree.append(
+            row.tree.append(
                 f'<div class="node"><span style="padding-left:{indent}em">'
                 f"{_span(kind, label)}</span>{reason}</div>"
             )
         first, *further = _lines(text[span[0] : span[1]]) if span else [label]
-        rows[-1].source.append(_span(kind, first))
+        row.source.append(_span(kind, first))
         for line in further:
-            rows.append(_Row(rows[-1].line + 1, [_span(kind, line)]))
-    return rows
+            yield row
+            row = _Row(row.line + 1, [_span(kind, line)])
+    yield row
 
 
 def _describe(node: Node, is_leaving: bool) -> tuple[str, tuple[int, int] | None, str]:
@@ -118,12 +142,12 @@ def _fault_html(fault: ParseError) -> str:
     return f"<li>{place} {_inert(fault.message)} <cite>{fault.code}</cite></li>"
 
 
-def _rows_html(rows: list[_Row]) -> Iterator[str]:
+def _rows_html(rows: Iterator[_Row]) -> Iterator[str]:
     line = 0
     for row in rows:
         number = f'<a id="L{row.line}">{row.line}</a>' if row.line > line else "<a></a>"
         line = row.line
         yield (
             f'<div class="row">{number}<div class="source">{"".join(row.source)}</div>'
-            f'<div class="tree">{"".join(row.tree)}</div></div>'
+            f'<div class="tree">{"".join(row.tree)}</div></div>\n'
         )
