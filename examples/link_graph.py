@@ -23,7 +23,7 @@ if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     with tempfile.TemporaryFile() as rows:
-        summary = map_pages(edges, sys.argv[1:], rows, format="jsonl")
+        summary = map_pages(edges, sys.argv[1:], rows, format="jsonl", statuses="2xx")
         rows.seek(0)
         graph = Counter((row["source"], row["target"]) for row in map(json.loads, rows))
     for (source, target), count in graph.most_common():

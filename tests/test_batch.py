@@ -106,8 +106,8 @@ class TestInputs:
         assert b"gone.html: No such file" in result.stderr
 
     def test_a_missing_extra_is_named(self, links_of, monkeypatch):
-        monkeypatch.setitem(sys.modules, "fastwarc.warc", None)
-        result = links_of(record("a"))
+        monkeypatch.setitem(sys.modules, "isal.igzip_lib", None)
+        result = links_of(record("a", gzip=True))
         assert result.returncode == 1
         assert b"tagloom[batch]" in result.stderr
 
@@ -153,9 +153,9 @@ class TestArchives:
     @pytest.mark.parametrize(
         ("is_gzipped", "damaged"),
         [
-            (False, record("x", b"not gzip", content_encoding="gzip")),
+            (False, record("x", b"\0" + gzip.compress(b"")[1:], content_encoding="gzip")),
             (False, record("x", gzip.compress(PAGE)[:12], content_encoding="gzip")),
-            (False, record("x", b"not brotli at all", content_encoding="br")),
+            (False, record("x", bytes(range(255, -1, -1)), content_encoding="br")),
             (False, record("x", b"").replace(b"https://", b"http://[")),
             (False, record("x", b"").replace(b"WARC/1", b"JUNK/1")),
             (False, record("x", b"").replace(b"Content-Length: ", b"Content-Length: 9")),
@@ -251,8 +251,8 @@ class TestOutputs:
     def test_a_failed_run_leaves_the_old_output(self, tmp_path):
         (tmp_path / "a.warc").write_bytes(record("a"))
         (tmp_path / "out.jsonl").write_text("old")
-        with pytest.raises(TypeError):
-            map_pages(lambda page: [{"x": object()}], tmp_path, tmp_path / "out.jsonl")
+        with pytest.raises(SystemExit):
+            map_pages(lambda page: sys.exit(), tmp_path, tmp_path / "out.jsonl")
         assert sorted(os.listdir(tmp_path)) == ["a.warc", "out.jsonl"]
         assert (tmp_path / "out.jsonl").read_text() == "old"
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import signal
 
@@ -10,14 +11,27 @@ import fsspec
 import pyarrow.parquet
 import pytest
 
+import s3
 import tagloom
-from archives import SITE, link_urls, record
+from archives import SITE, link_urls, raw_record, record
 from support import ROOT
 from tagloom.batch import map_pages
 
 
 @pytest.fixture(scope="module")
-def cluster():
+def relay():
+    with s3.Relay() as relay, pytest.MonkeyPatch.context() as patch:
+        environment = s3.environment(relay.server_address[1])
+        for name, value in environment.items():
+            patch.setenv(name, value)
+        patch.setitem(fsspec.config.conf, "s3", json.loads(environment["FSSPEC_S3"]))
+        yield relay
+        relay.shutdown()
+
+
+@pytest.fixture(scope="module")
+def cluster(relay):
+    """Its workers get the relay's address from their environment."""
     with distributed.LocalCluster(
         n_workers=2,
         threads_per_worker=1,
@@ -128,3 +142,78 @@ def test_a_folder_of_version_1_is_resumed(cli, cluster, tmp_path):
     manifest = output / "_tagloom" / "job.json"
     manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 2'))
     assert b"is of version 2, and this release reads version 1" in cli(*command).stderr
+
+
+def test_s3_with_connections_cut_and_a_worker_killed(cli, cluster, relay, tmp_path):
+    killed, names = tmp_path / "killed", [f"/crawl/{number}.warc.gz" for number in range(20)]
+
+    def rows(page):
+        if page.url == SITE + "7-3" and not killed.exists():
+            killed.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return [{"url": link.url} for link in tagloom.extract_links(page.source, page.url)]
+
+    def page(path):
+        noise = random.Random(path).randbytes(2000).hex()
+        return record(path, f"<a href={path}-link>{noise}".encode(), gzip=True)
+
+    with s3.moto_server() as relay.target:
+        storage = fsspec.filesystem("s3")
+        storage.mkdir("crawl")
+        for number, name in enumerate(names):
+            storage.pipe(name, b"".join(page(f"{number}-{each}") for each in range(5)))
+        undisturbed = cli("links", "s3://crawl/", "-j", 1).stdout.decode().split()
+        assert len(undisturbed) == 100
+
+        # More often than s3fs itself tries, for one file; and for good, for another.
+        relay.cuts = dict.fromkeys(names, 1) | {names[1]: storage.retries + 1, names[0]: 1000}
+        options = {"scheduler": cluster, "columns": {"url": str}, "settings": {}}
+        first = map_pages(rows, "s3://crawl/", tmp_path / "out.parquet", **options)
+        assert killed.exists()
+        assert [problem.name for problem in first.problems] == ["s3://crawl/0.warc.gz"]
+        assert not any(relay.cuts[name] for name in names[1:])
+
+        relay.cuts = {}
+        second = map_pages(rows, "s3://crawl/", tmp_path / "out.parquet", **options)
+        assert (second.reused, second.rows, second.problems) == (19, 100, [])
+        table = pyarrow.parquet.read_table(tmp_path / "out.parquet")
+        assert sorted(table["url"].to_pylist()) == sorted(undisturbed)
+
+        for reused in (0, 1):
+            summary = map_pages(rows, "s3://crawl/0.warc.gz", "s3://crawl/out", **options)
+            assert (summary.reused, summary.rows) == (reused, 5)
+        storage.invalidate_cache()
+        _, _, part = storage.find("crawl/out")
+        assert storage.cat(part).decode().split() == undisturbed[:5]
+
+
+def test_a_run_spares_the_temporary_files_of_another(cluster, crawl, tmp_path):
+    output = tmp_path / "out"
+    output.mkdir()
+    alive, dead = output / ".tagloom-alive", output / ".tagloom-dead"
+    alive.touch()
+    dead.touch()
+    os.utime(dead, (0, 0))
+    assert map_pages(lambda page: [], crawl, output, scheduler=cluster).pages == 12
+    assert (alive.exists(), dead.exists()) == (True, False)
+
+
+def test_parts_that_the_first_reader_misread_are_redone(cli, cluster, crawl, tmp_path):
+    reply = b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\n\r\n<a href=e-link>"
+    (crawl / "e.warc").write_bytes(raw_record("e", reply))
+    output = tmp_path / "out"
+    command = ["links", crawl, "-o", output, "--scheduler", cluster]
+    cli(*command)
+    # As that reader left them: `a` cut short by its storage, and `e` with no rows and no problem.
+    for note in output.glob("_tagloom/part-*"):
+        summary = json.loads(note.read_text())
+        del summary["reader"]
+        if note.name.startswith("part-a"):
+            summary["problems"] = [["a.warc.gz, at or after byte 0", "Connection reset"]]
+        if note.name.startswith(("part-a", "part-e")):
+            (output / note.stem).write_text("")
+        note.write_text(json.dumps(summary))
+    assert b"3 parts already finished" in cli(*command).stderr
+    found = [url for part in output.glob("part-*") for url in part.read_text().split()]
+    assert sorted(found) == EXPECTED + link_urls("e")
+    assert b"5 parts already finished" in cli(*command).stderr

@@ -1,36 +1,23 @@
 """Finding input files and writing output files, here or wherever fsspec reaches."""
 
 import contextlib
+import functools
 import os
 import re
-import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-from tagloom._extras import require
-from tagloom._io.atomic import written_atomically
+from tagloom._io.atomic import TEMPORARY_PREFIX, refuse_to_replace, written_atomically
 from tagloom._io.folders import PAGE_SUFFIXES, names_under, url_under, wanted
+from tagloom.batch._storage import STANDARD_INPUT, filesystem_of, is_on_web, is_url, retried
 from tagloom.links._urls import parse_absolute
 
-SUFFIXES = (*PAGE_SUFFIXES, ".warc")
-STANDARD_INPUT = "-"
+ARCHIVE_SUFFIXES = (".warc", ".warc.zst", ".arc", ".wacz")
+SUFFIXES = (*PAGE_SUFFIXES, *ARCHIVE_SUFFIXES)
 
 Location = str | os.PathLike[str]
-
-_WEB = ("http://", "https://")
-_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(://|::)")
-
-
-def is_url(location: str) -> bool:
-    return bool(_URL.match(location))
-
-
-def filesystem_of(location: str) -> tuple[Any, str]:
-    """An fsspec file system, and the path in it."""
-    filesystem, path = require("fsspec", "batch").core.url_to_fs(location)
-    return filesystem, path
 
 
 @dataclass(frozen=True)
@@ -39,27 +26,12 @@ class InputFile:
     # The page's own URL, if the file is one page.
     url: str
     size: int = 0
+    # Whether that is only where the file was asked for, which a redirect overrules.
+    follows_redirects: bool = False
 
     @property
     def name(self) -> str:
-        return "<stdin>" if self.location == STANDARD_INPUT else self.location
-
-    @property
-    def is_on_web(self) -> bool:
-        return self.location.lower().startswith(_WEB)
-
-    @contextlib.contextmanager
-    def open(self) -> Iterator[BinaryIO]:
-        if self.location == STANDARD_INPUT:
-            yield sys.stdin.buffer
-        elif is_url(self.location):
-            filesystem, path = filesystem_of(self.location)
-            # Not every web server can send a part of a file, so it is fetched in one go.
-            with filesystem.open(path, "rb", block_size=0 if self.is_on_web else None) as file:
-                yield file
-        else:
-            with open(self.location, "rb") as file:
-                yield file
+        return "<stdin>" if self.location == STANDARD_INPUT else without_password(self.location)
 
 
 def find_files(
@@ -76,7 +48,7 @@ def find_files(
     for location in [os.fspath(each) for each in locations]:
         try:
             files = (
-                _remote(location, base_url)
+                retried(functools.partial(_remote, location, base_url))
                 if is_url(location)
                 else _local(location, base_url, on_error)
             )
@@ -110,32 +82,39 @@ def _local(
 
 def _remote(location: str, base_url: str | None) -> list[InputFile]:
     # To fsspec a web page with links looks like a folder, and its query like a pattern.
-    if location.lower().startswith(_WEB):
-        return [InputFile(location, base_url or _page_url(location))]
+    if is_on_web(location):
+        return [InputFile(location, base_url or page_url(location), 0, not base_url)]
     filesystem, path = filesystem_of(location)
-    # In "zip://pages::crawl.zip", the folder is named before the "::".
-    folder, chained, container = location.partition("::")
+    # In "simplecache::zip://pages::crawl.zip", the folder is named between the two "::".
+    layers, scheme, rest = location.partition("://")
+    folder, chained, container = rest.partition("::")
     if "*" in path:
-        folder, root = (each.partition("*")[0].rpartition("/")[0] for each in (folder, path))
+        folder, root = (re.sub(r"[^/]*[*?[].*", "", each) for each in (folder, path))
         details = filesystem.glob(path, detail=True)
     elif filesystem.isdir(path):
         root, details = path, filesystem.find(path, detail=True)
     else:
-        return [InputFile(location, base_url or _page_url(location), filesystem.size(path) or 0)]
-    sizes = {name.removeprefix(root).lstrip("/"): each["size"] for name, each in details.items()}
-    paths = {
-        name: f"{folder.removesuffix('/')}/{name}{chained}{container}"
-        for name in wanted(sizes, SUFFIXES)
+        return [InputFile(location, base_url or page_url(location), filesystem.size(path) or 0)]
+    sizes = {
+        name.removeprefix(root).lstrip("/"): each["size"]
+        for name, each in details.items()
+        if each["type"] != "directory"
     }
+    folder = f"{layers}{scheme}{folder}".removesuffix("/")
+    paths = {name: f"{folder}/{name}{chained}{container}" for name in wanted(sizes, SUFFIXES)}
     return [
-        InputFile(path, _under(base_url, name) or _page_url(path), sizes[name] or 0)
+        InputFile(path, _under(base_url, name) or page_url(path), sizes[name] or 0)
         for name, path in paths.items()
     ]
 
 
-def _page_url(location: str) -> str:
-    """Without any password, which would otherwise be in every row."""
-    return parse_absolute(re.sub("(?<=//)[^/]*@", "", location)) or ""
+def without_password(location: str) -> str:
+    """It would otherwise be in every row and message."""
+    return re.sub("(?<=://)[^/]*@", "", location) if is_url(location) else location
+
+
+def page_url(location: str) -> str:
+    return parse_absolute(without_password(location)) or ""
 
 
 def _file_url(path: str) -> str:
@@ -146,7 +125,34 @@ def _under(base_url: str | None, name: str) -> str | None:
     return url_under(base_url, name) if base_url else None
 
 
-def output_file(location: str) -> contextlib.AbstractContextManager[BinaryIO]:
-    """A file that appears whole or not at all."""
+def output_file(
+    location: str, prefix: str = TEMPORARY_PREFIX
+) -> contextlib.AbstractContextManager[BinaryIO]:
+    """A file that appears whole or not at all. Until then, its name starts with `prefix`."""
+    if location.startswith("file://"):
+        location = _holder(location)
     filesystem, path = filesystem_of(location) if is_url(location) else (None, location)
-    return written_atomically(path, filesystem)
+    return written_atomically(path, filesystem, prefix)
+
+
+def refuse_input_as_output(output: str, files: list[InputFile]) -> None:
+    """`output` may be "-", for standard output."""
+    holders = [_holder(file.location) for file in files]
+    if is_url(output) and output in holders:
+        raise ValueError(f"{without_password(output)} is both an input and the output")
+    refuse_to_replace(_holder(output), holders)
+
+
+def _holder(location: str) -> str:
+    """The file that has the bytes, such as the ZIP of a member: by its path, if it is local."""
+    if is_url(location):
+        location = location.rpartition("::")[2]
+    return filesystem_of(location)[1] if location.startswith("file://") else location
+
+
+def reachable_anywhere(location: str) -> str:
+    """The same place, for a process with another working directory."""
+    inner, chained, container = location.rpartition("::")
+    if is_url(location) and chained and not is_on_web(location):
+        return f"{inner}::{absolute(container)}"
+    return absolute(location)

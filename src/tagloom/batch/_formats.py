@@ -5,9 +5,10 @@ Workers write *pieces*, which one process then joins into the output with little
 
 import contextlib
 import csv
+import datetime
+import functools
 import gzip
 import io
-import itertools
 import json
 import os
 import re
@@ -23,14 +24,23 @@ SUFFIXES = {"urls": ".txt", "jsonl": ".jsonl", "csv": ".csv", "parquet": ".parqu
 
 Row = Mapping[str, Any]
 Columns = Mapping[str, Any]
+# Some rows, encoded: a memoryview of text, or an Arrow record batch. Both have `nbytes`.
+Batch = Any
 
 _BY_SUFFIX = {"": "urls", ".urls": "urls", ".ndjson": "jsonl"} | {s: f for f, s in SUFFIXES.items()}
-_ROWS_PER_BATCH = 1024
 _BYTES_PER_ROW_GROUP = 32 << 20
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 # JSON allows these in a string, but many readers end a line at them.
 _LINE_ENDS = re.compile("[\x85\u2028\u2029]")
-_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def _as_json_text(value: object) -> str:
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    raise TypeError(f"JSON has no {type(value).__name__}")
+
+
+_to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_as_json_text).encode
 
 
 @dataclass(frozen=True)
@@ -68,18 +78,24 @@ class Format:
             kind = _ParquetWriter if self.name == "parquet" else Writer
             yield stack.enter_context(contextlib.closing(kind(self, file)))
 
-    def write_piece(self, rows: Iterable[Row], file: BinaryIO) -> None:
+    def write_piece(self, batches: Iterable[Batch], file: BinaryIO) -> None:
         if self.name != "parquet":
-            for batch in _batches(rows):
-                file.write(self.encode(batch))
+            for batch in batches:
+                file.write(batch)
             return
-        arrow, schema = require("pyarrow", "batch"), _schema(self.columns or {})
-        with arrow.ipc.new_stream(file, schema) as stream:
-            for batch in _batches(rows):
-                stream.write_batch(arrow.RecordBatch.from_pylist(batch, schema))
+        with require("pyarrow", "batch").ipc.new_stream(file, self.schema) as stream:
+            for batch in batches:
+                stream.write_batch(batch)
 
-    def encode(self, rows: list[Row]) -> bytes:
-        return _ENCODERS[self.name](rows, self.columns or {}).encode("utf-8", "backslashreplace")
+    @functools.cached_property
+    def schema(self) -> Any:
+        return _schema(self.columns or {})
+
+    def encode(self, rows: list[Row]) -> Batch:
+        """Raises if one of them cannot be written as it is."""
+        if self.name == "parquet":
+            return _record_batch(rows, self.schema)
+        return memoryview(_ENCODERS[self.name](rows, self.columns or {}))
 
 
 class Writer:
@@ -88,8 +104,8 @@ class Writer:
         if format.name == "csv":
             file.write(format.encode([{name: name for name in format.columns or {}}]))
 
-    def write(self, rows: Iterable[Row]) -> None:
-        self._format.write_piece(rows, self._file)
+    def write(self, batches: Iterable[Batch]) -> None:
+        self._format.write_piece(batches, self._file)
 
     def join(self, piece: BinaryIO) -> None:
         shutil.copyfileobj(piece, self._file)
@@ -101,18 +117,16 @@ class Writer:
 class _ParquetWriter(Writer):
     def __init__(self, format: Format, file: BinaryIO) -> None:
         self._arrow = require("pyarrow", "batch")
-        self._schema = _schema(format.columns or {})
-        self._parquet = require("pyarrow.parquet", "batch").ParquetWriter(file, self._schema)
+        self._parquet = require("pyarrow.parquet", "batch").ParquetWriter(file, format.schema)
         self._group: list[Any] = []
         self._size = 0
 
-    def write(self, rows: Iterable[Row]) -> None:
-        for batch in _batches(rows):
-            self._add(self._arrow.RecordBatch.from_pylist(batch, self._schema))
+    def write(self, batches: Iterable[Batch]) -> None:
+        for batch in batches:
+            self._add(batch)
 
     def join(self, piece: BinaryIO) -> None:
-        for batch in self._arrow.ipc.open_stream(piece):
-            self._add(batch)
+        self.write(self._arrow.ipc.open_stream(piece))
 
     def close(self) -> None:
         self._flush()
@@ -130,9 +144,21 @@ class _ParquetWriter(Writer):
         self._group, self._size = [], 0
 
 
-def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    iterator = iter(rows)
-    return iter(lambda: list(itertools.islice(iterator, _ROWS_PER_BATCH)), [])
+def _record_batch(rows: list[Row], schema: Any) -> Batch:
+    arrow, arrays = require("pyarrow", "batch"), []
+    for column in schema:
+        values = [row.get(column.name) for row in rows]
+        try:
+            # Arrow would cut off a fraction, and take a text for a list of its characters.
+            if arrow.types.is_integer(column.type) and float in set(map(type, values)):
+                if any(isinstance(value, float) and not value.is_integer() for value in values):
+                    raise ValueError("a number is not whole")
+            elif arrow.types.is_list(column.type) and {str, bytes} & set(map(type, values)):
+                raise ValueError("a text is not a list")
+            arrays.append(arrow.array(values, column.type))
+        except (TypeError, ValueError, OverflowError) as error:
+            raise ValueError(f"in the column {column.name!r} ({column.type}), {error}") from None
+    return arrow.RecordBatch.from_arrays(arrays, schema=schema)
 
 
 def _schema(columns: Columns) -> Any:
@@ -142,6 +168,7 @@ def _schema(columns: Columns) -> Any:
         int: arrow.int64(),
         float: arrow.float64(),
         bool: arrow.bool_(),
+        datetime.datetime: arrow.timestamp("us", "UTC"),
         list[str]: arrow.list_(arrow.string()),
         dict[str, str]: arrow.map_(arrow.string(), arrow.string()),
     }
@@ -149,23 +176,29 @@ def _schema(columns: Columns) -> Any:
     return arrow.schema(fields, metadata={"tagloom.version": str(FORMAT_VERSION)})
 
 
-def _urls(rows: list[Row], columns: Columns) -> str:
+def _urls(rows: list[Row], columns: Columns) -> bytes:
     try:
-        return "".join([f"{row['url']}\n" for row in rows])
+        urls = [row["url"] for row in rows]
     except KeyError:
         raise ValueError("plain URLs need rows that have a 'url'; choose another format") from None
+    lines = "".join([f"{url}\n" for url in urls])
+    if None in urls or lines.count("\n") != len(urls) or "\r" in lines:
+        raise ValueError("a 'url' is missing, or is not one line")
+    return lines.encode()
 
 
-def _json_lines(rows: list[Row], columns: Columns) -> str:
+def _json_lines(rows: list[Row], columns: Columns) -> bytes:
     lines = "".join([f"{_to_json(row)}\n" for row in rows])
-    return _LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", lines)
+    lines = _LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", lines)
+    # JSON alone has a way to write a lone surrogate, and this is it.
+    return lines.encode("utf-8", "backslashreplace")
 
 
-def _csv(rows: list[Row], columns: Columns) -> str:
+def _csv(rows: list[Row], columns: Columns) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows([_cell(row.get(name)) for name in columns] for row in rows)
-    return text.getvalue()
+    return text.getvalue().encode()
 
 
 def _cell(value: object) -> object:
@@ -177,7 +210,7 @@ def _cell(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-_ENCODERS: dict[str, Callable[[list[Row], Columns], str]] = {
+_ENCODERS: dict[str, Callable[[list[Row], Columns], bytes]] = {
     "urls": _urls,
     "jsonl": _json_lines,
     "csv": _csv,

@@ -1,27 +1,26 @@
 """Running a job on this machine's cores, into one output in the order of the inputs."""
 
+import contextlib
+import multiprocessing
 import os
 import signal
 import tempfile
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from multiprocessing.connection import Connection
 
-from tagloom.batch._files import STANDARD_INPUT, InputFile
+from tagloom.batch._files import InputFile
 from tagloom.batch._formats import Writer
 from tagloom.batch._job import Job, Summary
+from tagloom.batch._storage import STANDARD_INPUT
 
 # Small files go to a worker together, so that handing them over costs little.
 _BYTES_PER_TASK = 1 << 20
 _TASKS_AHEAD_PER_WORKER = 4
 
 _worker_job: Job
-
-
-def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def run_here(
@@ -35,7 +34,7 @@ def run_here(
     tasks = list(_tasks(files))
     workers = min(workers, len(tasks))
     if workers < 2 or any(file.location == STANDARD_INPUT for file in files):
-        writer.write(job.rows_of_all(files, summary, on_progress))
+        writer.write(job.batches(files, summary, on_progress))
         return
     running: deque[tuple[Future[Summary], str]] = deque()
 
@@ -47,8 +46,7 @@ def run_here(
         os.remove(path)
         on_progress()
 
-    with tempfile.TemporaryDirectory(prefix="tagloom-") as folder:
-        pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(job,))
+    with tempfile.TemporaryDirectory(prefix="tagloom-") as folder, _pool(job, workers) as pool:
         try:
             for number, task in enumerate(tasks):
                 path = os.path.join(folder, str(number))
@@ -59,6 +57,19 @@ def run_here(
                 join_oldest()
         except BrokenExecutor:
             raise ChildProcessError("a worker process died, perhaps for lack of memory") from None
+
+
+@contextlib.contextmanager
+def _pool(job: Job, workers: int) -> Iterator[ProcessPoolExecutor]:
+    """Its workers end at once when a pipe closes: on an exception, or if this process is killed."""
+    watched, lifeline = multiprocessing.Pipe(duplex=False)
+    with watched, lifeline:
+        pool = ProcessPoolExecutor(workers, None, _start_worker, (job, watched, lifeline))
+        try:
+            yield pool
+        except BaseException:
+            lifeline.close()
+            raise
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -75,15 +86,24 @@ def _tasks(files: list[InputFile]) -> Iterator[list[InputFile]]:
         yield task
 
 
-def _start_worker(job: Job) -> None:
+def _start_worker(job: Job, watched: Connection, lifeline: Connection) -> None:
     global _worker_job
     _worker_job = job
-    # Ctrl-C reaches every process. Workers just die, and the parent tidies up.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # A signal may reach every process. Workers just die, and the parent tidies up.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
+    lifeline.close()
+    threading.Thread(target=_end_with, args=(watched,), daemon=True).start()
+
+
+def _end_with(watched: Connection) -> None:
+    watched.poll(None)
+    os._exit(1)
 
 
 def _write_piece(files: list[InputFile], path: str) -> Summary:
     summary = Summary()
     with open(path, "wb") as piece:
-        _worker_job.format.write_piece(_worker_job.rows_of_all(files, summary, lambda: None), piece)
+        _worker_job.format.write_piece(_worker_job.batches(files, summary), piece)
     return summary

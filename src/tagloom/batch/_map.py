@@ -2,16 +2,17 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, BinaryIO
 
-from tagloom.batch._files import Location, absolute, find_files, output_file
+from tagloom._workers import available_cores
+from tagloom.batch._files import Location, find_files, output_file, refuse_input_as_output
 from tagloom.batch._formats import Columns, Format, Row
 from tagloom.batch._job import Job, Summary
-from tagloom.batch._local import available_cores, run_here
-from tagloom.batch._pages import Page
+from tagloom.batch._local import run_here
+from tagloom.batch._page import Choice, Page, Statuses
 from tagloom.links._options import HTML_TYPES
-from tagloom.links._values import media_types
 
 
 def map_pages(
@@ -23,6 +24,7 @@ def map_pages(
     columns: Columns | None = None,
     base_url: str | None = None,
     content_types: Iterable[str] = HTML_TYPES,
+    statuses: Statuses | None = None,
     workers: int | None = None,
     scheduler: Any = None,
     settings: Mapping[str, Any] | None = None,
@@ -31,21 +33,49 @@ def map_pages(
     """Calls `function` on every page of the inputs, and writes the dicts that it yields as rows.
 
     The format is "urls", "jsonl", "csv" or "parquet", by default from the output's name; the last
-    two need `columns`, a type for each name. Damage and the function's exceptions do not stop the
+    two need `columns`, a type for each name. `statuses`, such as `[200, "3xx"]`, leaves out other
+    responses. Damage, the function's exceptions and rows that cannot be written do not stop the
     run: they are listed in the summary. `progress` is shown that summary as it grows.
 
     With `scheduler`, a Dask address or client, the output is a folder of parts, and a rerun skips
     those that are finished. It is refused if `settings` differ, or without those, the function.
     """
+    chosen = Format.choose(format, _name_of(output), columns)
+    return run_job(
+        Job(function, chosen, Choice.of(content_types, statuses)),
+        inputs,
+        output,
+        base_url=base_url,
+        workers=workers,
+        scheduler=scheduler,
+        settings={"function": function} if settings is None else settings,
+        progress=progress,
+    )
+
+
+def _name_of(output: Location | BinaryIO) -> str:
+    return os.fspath(output) if isinstance(output, str | os.PathLike) else ""
+
+
+def run_job(
+    job: Job,
+    inputs: Location | Iterable[Location],
+    output: Location | BinaryIO,
+    *,
+    base_url: str | None,
+    workers: int | None,
+    scheduler: Any,
+    settings: Mapping[str, Any],
+    progress: Callable[[Summary], None] | None,
+) -> Summary:
     if workers is not None and workers < 1:
         raise ValueError(f"workers must be at least 1, not {workers}")
-    location = os.fspath(output) if isinstance(output, str | os.PathLike) else ""
-    job = Job(function, Format.choose(format, location, columns), media_types(content_types))
+    location = _name_of(output)
     summary = Summary()
     files = find_files(inputs, base_url, summary._note)
     summary.bytes_total = sum(file.size for file in files)
-    if location and absolute(location) in (absolute(file.location) for file in files):
-        raise ValueError(f"{location} is both an input and the output")
+    if location or output is getattr(sys.stdout, "buffer", None):
+        refuse_input_as_output(location or "-", files)
 
     def on_progress() -> None:
         if progress is not None:
@@ -57,8 +87,7 @@ def map_pages(
 
         if not location:
             raise ValueError("a cluster needs the name of a folder as its output")
-        identity = {"function": function} if settings is None else dict(settings)
-        options = {"base_url": base_url, "settings": identity}
+        options = {"base_url": base_url, "settings": dict(settings)}
         run_on_cluster(job, files, location, scheduler, options, summary, on_progress)
     # With every input missing, an earlier run's output is worth more than an empty one.
     elif files or not summary.problems:
