@@ -6,6 +6,7 @@ import random
 import shutil
 import signal
 
+import dask
 import distributed
 import fsspec
 import pyarrow.parquet
@@ -16,6 +17,13 @@ import tagloom
 from archives import SITE, link_urls, raw_record, record
 from support import ROOT
 from tagloom.batch import map_pages
+
+# For the workers, so that a lasting failure does not take long to show.
+IMPATIENT = """
+import s3fs, tagloom.batch._storage
+s3fs.S3FileSystem.retries = 1
+tagloom.batch._storage.PAUSES = (0, 0)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -32,14 +40,18 @@ def relay():
 @pytest.fixture(scope="module")
 def cluster(relay):
     """Its workers get the relay's address from their environment."""
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        worker_dashboard_address="127.0.0.1:0",
-    ) as cluster:
+    with (
+        dask.config.set({"distributed.worker.profile.enabled": False}),
+        distributed.LocalCluster(
+            n_workers=2,
+            preload=IMPATIENT,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            worker_dashboard_address="127.0.0.1:0",
+        ) as cluster,
+    ):
         yield cluster.scheduler_address
 
 
@@ -165,8 +177,8 @@ def test_s3_with_connections_cut_and_a_worker_killed(cli, cluster, relay, tmp_pa
         undisturbed = cli("links", "s3://crawl/", "-j", 1).stdout.decode().split()
         assert len(undisturbed) == 100
 
-        # More often than s3fs itself tries, for one file; and for good, for another.
-        relay.cuts = dict.fromkeys(names, 1) | {names[1]: storage.retries + 1, names[0]: 1000}
+        # Once for each file, twice for one, and for good for another.
+        relay.cuts = dict.fromkeys(names, 1) | {names[1]: 2, names[0]: 1000}
         options = {"scheduler": cluster, "columns": {"url": str}, "settings": {}}
         first = map_pages(rows, "s3://crawl/", tmp_path / "out.parquet", **options)
         assert killed.exists()

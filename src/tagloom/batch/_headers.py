@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping
 LONGEST_HEADER = 1 << 20
 HEADER_END = re.compile(rb"\n\r?\n")
 
-_FOLD = re.compile(r"\r?\n[\t ]+")
+_FOLD = re.compile(rb"\r?\n[\t ]+")
+_NAME = re.compile(rb"\n([^\n:]+):")
+_VALUE = re.compile(rb"[\t ]*:[\t ]*([^\n]*(?:\n[\t ][^\n]*)*)")
 
 
 def text_of(header: bytes) -> str:
@@ -17,40 +19,44 @@ def text_of(header: bytes) -> str:
         return header.decode("latin-1")
 
 
-def fields_in(lines: str) -> dict[str, str]:
-    """The values by their names in lower case. A line with no colon is passed over."""
-    if "\n " in lines or "\n\t" in lines:
-        lines = _FOLD.sub(" ", lines)
-    return joined(
-        [(each[0], each[2]) for line in lines.split("\n") if (each := line.partition(":"))[1]]
-    )
-
-
-def joined(pairs: list[tuple[str, str]]) -> dict[str, str]:
-    """A repeated name has its values joined by commas."""
-    fields = {name.strip().lower(): value.strip("\t\r ") for name, value in pairs}
-    if len(fields) == len(pairs):
-        return fields
-    values: dict[str, list[str]] = {name: [] for name in fields}
-    for name, value in pairs:
-        values[name.strip().lower()].append(value.strip("\t\r "))
-    return {name: ", ".join(each) for name, each in values.items()}
-
-
 class Headers(Mapping[str, str]):
-    """A response's headers, by name in any letter case."""
+    """The fields after a first line, by name in any letter case. A repeated name has its values
+    joined by commas. Few are ever asked for, so each is looked for only then."""
 
-    def __init__(self, fields: dict[str, str]) -> None:
-        self._fields = fields
+    __slots__ = ("_lines", "_lower")
+
+    def __init__(self, lines: bytes) -> None:
+        self._lines, self._lower = lines, lines.lower()
+
+    def find(self, start: bytes) -> str | None:
+        """The value of the lines with that start: a line feed, and a name in lower case."""
+        lower = self._lower
+        if (place := lower.find(start)) < 0:
+            return None
+        values = []
+        while place >= 0:
+            if value := _VALUE.match(self._lines, place + len(start)):
+                values.append(value[1].rstrip())
+            place = lower.find(start, place + 1)
+        joined = b", ".join(values)
+        if 0x0A in joined:
+            joined = _FOLD.sub(b" ", joined).strip()
+        return text_of(joined) if values else None
 
     def __getitem__(self, name: str) -> str:
-        return self._fields[name.lower()]
+        value = self.find(b"\n" + name.encode("latin-1", "replace").lower())
+        if value is None:
+            raise KeyError(name)
+        return value
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._fields)
+        names = (
+            name.rstrip(b"\t ") for name in _NAME.findall(self._lower) if name[0] not in b"\t "
+        )
+        return (name.decode("latin-1") for name in dict.fromkeys(names))
 
     def __len__(self) -> int:
-        return len(self._fields)
+        return sum(1 for _ in self)
 
     def __repr__(self) -> str:
-        return f"Headers({self._fields!r})"
+        return f"Headers({dict(self)!r})"

@@ -7,17 +7,18 @@ from typing import Any, NamedTuple, Protocol
 from tagloom._extras import require
 from tagloom._io.codings import GZIP_MAGIC, ZSTD_MAGIC, decode, zstd_module
 
-_READ_SIZE = 1 << 16
+_READ_SIZE = 1 << 17
+_INPUT = 1 << 14
+# The libraries allocate all that they are allowed to give, and most records are short.
+_FIRST_PIECE = 1 << 16
 _LONGEST_PIECE = 1 << 18
-# ISA-L must get the whole of a gzip header at once.
-_LEAST_INPUT = 1 << 12
 # https://iipc.github.io/warc-specifications/specifications/warc-zstd/
 _DICTIONARY_FRAME = b"\x5d\x2a\x4d\x18"
 _TRAINED_DICTIONARY = b"\x37\xa4\x30\xec"
 _LONGEST_DICTIONARY = 32 << 20
 # How many times over the search for a member may read the file, so that it stays linear.
 _MOST_REREADINGS = 16
-_PADDING = re.compile(rb"[\0\r\n]*")
+_PADDING = re.compile(rb"[\0\r\n]+")
 
 
 class Seekable(Protocol):
@@ -55,62 +56,87 @@ class _Members:
 
     def __init__(self, file: Seekable) -> None:
         self._file = file
-        self._unused = b""
+        # What has been read from the file, of which the part from `_start` is still to be used.
+        self._data, self._start = b"", 0
         self._reread = 0
 
     def __iter__(self) -> Iterator[Piece]:
         while self._find_content():
-            position, is_first = self._file.tell() - len(self._unused), True
+            position, is_first = self._position(), True
             try:
                 member = self._open()
                 while member is not None and not member.eof:
-                    data, self._unused = self._unused, b""
-                    if not data and member.needs_input:
-                        data = self._file.read(_READ_SIZE)
-                    content = member.decompress(data, _LONGEST_PIECE)
+                    data = self._take() if member.needs_input else b""
+                    content = member.decompress(data, _FIRST_PIECE if is_first else _LONGEST_PIECE)
+                    if member.eof:
+                        self._give_back(member.unused_data)
                     if content:
                         yield Piece(position, is_first, content)
                         is_first = False
-                    elif not data and not member.eof and member.needs_input:
-                        if not (data := self._file.read(_READ_SIZE)):
-                            raise _DamageError(f"the {self._name} data is cut short")
-                        self._unused = data
-                    if member.eof:
-                        self._unused = member.unused_data
-            except (_DamageError, self._error) as error:
+                    elif member.needs_input and not member.eof and not self._fill(1):
+                        raise _DamageError(f"the {self._name} data is cut short")
+            except _DamageError as error:
+                damage = str(error)
+            except self._error as error:
                 damage = f"the {self._name} data is damaged ({error})"
-                yield Piece(
-                    position, is_first, b"", str(error) if type(error) is _DamageError else damage
-                )
-                self._find_member(position)
+            else:
+                continue
+            yield Piece(position, is_first, b"", damage)
+            self._find_member(position)
 
     def _open(self) -> Any:
         """A decompressor for the member that comes next, or None if that was no content."""
         raise NotImplementedError
 
+    def _position(self) -> int:
+        return self._file.tell() - len(self._data) + self._start
+
+    def _fill(self, size: int) -> int:
+        """Has that many bytes ready unless the file ends first, and says how many are."""
+        if (ready := len(self._data) - self._start) < size:
+            self._data = self._data[self._start :] + self._file.read(max(size - ready, _READ_SIZE))
+            self._start = 0
+        return len(self._data) - self._start
+
+    def _take(self) -> memoryview:
+        """A little, since a decompressor copies what it does not use."""
+        if self._start == len(self._data):
+            self._fill(1)
+        data = memoryview(self._data)[self._start : self._start + _INPUT]
+        self._start += len(data)
+        return data
+
+    def _give_back(self, data: bytes) -> None:
+        if len(data) <= self._start:
+            self._start -= len(data)
+        else:
+            self._data, self._start = data + self._data[self._start :], 0
+
     def _find_content(self) -> bool:
-        """Passes over padding."""
-        while True:
-            if len(self._unused) < _LEAST_INPUT:
-                self._unused += self._file.read(_READ_SIZE)
-            padding = _PADDING.match(self._unused)
-            if not padding or not padding.end():
-                return bool(self._unused)
-            self._unused = self._unused[padding.end() :]
+        """Passes over padding. ISA-L must then get the whole of a gzip header at once."""
+        while self._fill(_INPUT):
+            if not (padding := _PADDING.match(self._data, self._start)):
+                return True
+            self._start = padding.end()
+        return False
 
     def _find_member(self, damaged: int) -> None:
         """A damaged member may have run on into the ones after it, so this goes back if it can."""
-        reached, self._unused = self._file.tell(), b""
+        reached = max(self._position(), damaged + 1)
+        buffered_from = self._file.tell() - len(self._data)
+        self._start = reached - buffered_from
         if self._reread < _MOST_REREADINGS * max(reached, 1 << 22):
             self._reread += reached - damaged
-            self._file.seek(damaged + 1)
-        while data := self._file.read(_LEAST_INPUT):
-            data = self._unused + data
-            if (start := data.find(self._magic)) >= 0:
-                self._unused = data[start:]
+            self._start = damaged + 1 - buffered_from
+            if self._start < 0:
+                self._file.seek(damaged + 1)
+                self._data, self._start = b"", 0
+        while self._fill(len(self._magic)) >= len(self._magic):
+            if (start := self._data.find(self._magic, self._start)) >= 0:
+                self._start = start
                 return
-            self._unused = data[-len(self._magic) :]
-        self._unused = b""
+            self._start = len(self._data) - len(self._magic) + 1
+        self._start = len(self._data)
 
 
 class _Gzip(_Members):
@@ -136,14 +162,14 @@ class _Zstd(_Members):
         self._dictionary: Any = None
 
     def _open(self) -> Any:
-        if not self._unused.startswith(_DICTIONARY_FRAME):
+        if not self._data.startswith(_DICTIONARY_FRAME, self._start):
             return self._zstd.ZstdDecompressor(self._dictionary)
-        end = 8 + min(int.from_bytes(self._unused[4:8], "little"), _LONGEST_DICTIONARY + 1)
-        frame = self._unused + self._file.read(max(0, end - len(self._unused)))
-        dictionary, self._unused = frame[8:end], frame[end:]
+        length = int.from_bytes(self._data[self._start + 4 : self._start + 8], "little")
         try:
-            if len(frame) < end:
-                raise EOFError("it is cut short")
+            if length > _LONGEST_DICTIONARY or self._fill(8 + length) < 8 + length:
+                raise EOFError("it is cut short, or too long")
+            dictionary = self._data[self._start + 8 : self._start + 8 + length]
+            self._start += 8 + length
             content, is_packed = bytearray(), dictionary.startswith(ZSTD_MAGIC)
             for piece in decode([dictionary], "zstd" if is_packed else "identity"):
                 content += piece

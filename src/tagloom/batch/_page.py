@@ -50,6 +50,9 @@ class Page:
 class Body:
     """Chunks that refuse a second or late reading, which would find an empty page."""
 
+    # With this, damage is raised as an OSError that starts with it.
+    name_in_errors: str | None = None
+
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks: Iterator[bytes] | None = chunks
         self._is_expired = False
@@ -64,10 +67,15 @@ class Body:
         self._chunks, self._is_expired = None, True
 
     def _while_current(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
-        while not self._is_expired:
-            if (chunk := next(chunks, None)) is None:
-                return
-            yield chunk
+        try:
+            while not self._is_expired:
+                if (chunk := next(chunks, None)) is None:
+                    return
+                yield chunk
+        except (OSError, EOFError) as error:
+            if self.name_in_errors is None:
+                raise
+            raise OSError(f"{self.name_in_errors}: {error}") from error
         raise self._misuse()
 
     def _misuse(self) -> RuntimeError:

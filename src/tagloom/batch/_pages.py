@@ -10,7 +10,6 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import IO, cast
 
@@ -18,7 +17,7 @@ from tagloom._encoding.content_type import known_charset, media_type
 from tagloom._io.codings import GZIP_MAGIC, PIECE, decode, starts_zstd_frame
 from tagloom._io.kinds import format_of
 from tagloom.batch._files import ARCHIVE_SUFFIXES, InputFile, Location, find_files, page_url
-from tagloom.batch._headers import Headers, joined, text_of
+from tagloom.batch._headers import Headers
 from tagloom.batch._members import Seekable, pieces_of
 from tagloom.batch._page import Body, Choice, Page, Statuses
 from tagloom.batch._records import Archive, Record, is_arc, is_warc
@@ -53,17 +52,12 @@ def read_pages(
     def fail(name: str, error: Exception) -> None:
         raise OSError(f"{name}: {error}") from error
 
-    def naming_damage(page: Page) -> Iterator[bytes]:
-        try:
-            yield from page.source
-        except (OSError, EOFError) as error:
-            fail(page.name, error)
-
     choice = Choice.of(content_types, statuses)
     for file in find_files(inputs, base_url, fail):
         try:
             for page in Reading(file, choice, fail):
-                yield replace(page, source=Body(naming_damage(page)))
+                cast(Body, page.source).name_in_errors = page.name
+                yield page
         except (StorageError, RefusedError) as error:
             fail(file.name, error)
 
@@ -138,8 +132,7 @@ class Reading:
             yield Page(file.url, Body(chunks), None, file.name)
             return
         self.is_irregular = True
-        pairs = [(text_of(name), text_of(value)) for name, value in response.raw_headers]
-        headers = Headers(joined(pairs))
+        headers = Headers(b"".join(b"\n%s: %s" % field for field in response.raw_headers))
         content_type = headers.get("content-type")
         # The type of sitemap.xml.gz is that of its wrapping.
         if re.search("gzip|zstd", media_type(content_type or "")) or (
@@ -217,22 +210,21 @@ class Reading:
         if re.search("(?:bzip2|xz|LZ4) data|(?:tar|7-Zip|RAR) archive", found):
             raise RefusedError(f"this is {found}; unpack it first")
         for record in Archive(file, coding, on_damage, seeks_quickly):
-            kind = record.fields["warc-type"].lower()
-            if kind == "continuation":
+            if record.kind == "continuation":
                 on_damage(
                     record.position, "the rest of a page, in a record of its own, is not read"
                 )
-            elif kind in ("response", "resource"):
+            elif record.kind in ("response", "resource"):
                 self.position = self._stored.tell()
-                yield from self._record(record, kind, name)
+                yield from self._record(record, name)
 
-    def _record(self, record: Record, kind: str, name: str) -> Iterator[Page]:
-        fields = record.fields
-        url = fields.get("warc-target-uri", "").strip("<> ")
+    def _record(self, record: Record, name: str) -> Iterator[Page]:
+        field = record.fields.find
+        url = (field(b"\nwarc-target-uri") or "").strip("<> ")
         name = f"{name}, record at byte {record.position} ({url})"
-        content_type, response = fields.get("content-type") or None, None
-        if fields.get("content-type", "").lower().startswith("application/http") or (
-            kind == "response" and url[:4].lower() == "http"
+        content_type, response = field(b"\ncontent-type") or None, None
+        if (content_type or "").lower().startswith("application/http") or (
+            record.kind == "response" and url[:4].lower() == "http"
         ):
             try:
                 response = Response(record.block)
@@ -244,7 +236,7 @@ class Reading:
             content_type = response.content_type
         status = response.status if response else None
         if self._has_type(content_type) and self._choice.has_status(status):
-            truncated = fields.get("warc-truncated")
+            truncated = field(b"\nwarc-truncated")
             truncated = "unspecified" if truncated == "" else truncated
             yield Page(
                 url,
@@ -252,9 +244,9 @@ class Reading:
                 content_type,
                 name,
                 status=status,
-                headers=Headers(response.fields) if response and status else None,
-                date=_date(fields.get("warc-date", ""), datetime.fromisoformat),
-                record_id=fields.get("warc-record-id"),
+                headers=response.headers if response and status else None,
+                date=_date(field(b"\nwarc-date") or "", datetime.fromisoformat),
+                record_id=field(b"\nwarc-record-id"),
                 truncated=truncated,
             )
         else:

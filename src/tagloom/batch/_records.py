@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tagloom._io.codings import PIECE
-from tagloom.batch._headers import HEADER_END, LONGEST_HEADER, fields_in, text_of
+from tagloom.batch._headers import HEADER_END, LONGEST_HEADER, Headers
 from tagloom.batch._members import Piece, Seekable, pieces_of
 
 # A record up to this long is held until what follows has shown that its length was right.
@@ -27,8 +27,10 @@ _ARC_START = re.compile(
 
 class Record(NamedTuple):
     position: int
-    # By the names that WARC gives them, in lower case.
-    fields: dict[str, str]
+    # Such as "response".
+    kind: str
+    # By the names that WARC gives them.
+    fields: Headers
     # It can be read until the next record is asked for.
     block: "Block"
 
@@ -96,6 +98,8 @@ class _Runs:
             start, self.start = self.start, _after_blanks(self.data, self.start)
             if start == self.start:
                 return True
+            if self._has_ended:
+                return self.start < len(self.data)
         return False
 
     def skip_to_record(self) -> None:
@@ -131,7 +135,7 @@ class Block:
         self._left -= size
 
     def __iter__(self) -> Iterator[bytes]:
-        while chunk := self.peek(4 * PIECE):
+        while self._left and (chunk := self.peek(4 * PIECE)):
             self.skip(len(chunk))
             yield chunk
 
@@ -140,7 +144,11 @@ class Block:
             self.skip(size)
 
     def _available(self, size: int) -> int:
-        runs, size = self._runs, min(size, self._left)
+        runs = self._runs
+        if size > self._left:
+            size = self._left
+        if size <= len(runs.data) - runs.start and not self._may_overrun:
+            return size
         held = runs.fill(size + _GLANCE)
         end = runs.start + size + _GLANCE
         if self._may_overrun and (next_one := runs.record_start.search(runs.data, runs.start, end)):
@@ -176,14 +184,14 @@ class Archive:
                     break
                 if self.coding is None:
                     position = runs.passed + runs.start
-                fields = _warc_header(runs) if runs.record_start is _WARC_START else _arc_line(runs)
-                if isinstance(fields, str):
-                    damage = fields
+                header = _warc_header(runs) if runs.record_start is _WARC_START else _arc_line(runs)
+                if isinstance(header, str):
+                    damage = header
                     runs.skip_to_record()
                     continue
-                length, is_reported = int(fields["content-length"]), False
+                (kind, length, fields), is_reported = header, False
                 block = Block(runs, length, not self._is_right(runs, length))
-                yield Record(position, fields, block)
+                yield Record(position, kind, fields, block)
                 block.finish()
                 damage = "the record is cut short" if block.is_cut else None
             if runs.damage and not is_reported:
@@ -204,39 +212,34 @@ class Archive:
         return bool(ending) and runs.ends_record(ending, 1)
 
 
-def _warc_header(runs: _Runs) -> dict[str, str] | str:
-    """Passes over a header, and gives its fields or else what is wrong with it."""
-    if not (first_line := _WARC_START.match(runs.data, runs.start)):
+def _warc_header(runs: _Runs) -> tuple[str, int, Headers] | str:
+    """Passes over a header. Gives the kind, the length and the fields, or else what is wrong."""
+    if not _WARC_START.match(runs.data, runs.start):
         runs.start += 1
         return "this is not the start of a WARC record"
-    skipped = first_line.end() - 1 - runs.start
     if not (end := HEADER_END.search(runs.data, runs.start, runs.start + _GLANCE)):
         runs.fill(LONGEST_HEADER)
         end = HEADER_END.search(runs.data, runs.start, runs.start + LONGEST_HEADER)
     stop = end.end() if end else min(len(runs.data), runs.start + LONGEST_HEADER)
-    fields = fields_in(text_of(runs.data[runs.start + skipped : stop])) if end else {}
-    length = fields.get("content-length", "")
+    fields = Headers(runs.data[runs.start : stop] if end else b"")
+    length = fields.find(b"\ncontent-length") or ""
     # A header that is cut short runs into the next one, and then has some fields twice.
-    kind = fields.get("warc-type", ",")
+    kind = fields.find(b"\nwarc-type") or ","
     if length.isascii() and length.isdigit() and len(length) < 19 and "," not in kind:
         runs.start = stop
-        return fields
+        return kind.lower(), int(length), fields
     runs.start = max(runs.start + 1, runs.data.rfind(b"WARC/", runs.start, stop))
     return "a record's header is incomplete"
 
 
-def _arc_line(runs: _Runs) -> dict[str, str] | str:
+def _arc_line(runs: _Runs) -> tuple[str, int, Headers] | str:
     """https://archive.org/web/researcher/ArcFileFormat.php"""
     if not (line := _ARC_START.match(runs.data, runs.start)):
         runs.start += 1
         return "this is not the start of an ARC record"
     runs.start = line.end()
-    url, date, content_type, length = map(text_of, line.groups())
-    is_http = url.lower().startswith(("http:", "https:"))
-    return {
-        "warc-type": "warcinfo" if is_arc(line[0]) else "response" if is_http else "resource",
-        "warc-target-uri": url,
-        "warc-date": f"{date[:8]}T{date[8:14]}Z",
-        "content-type": content_type,
-        "content-length": length,
-    }
+    url, date, content_type, length = line.groups()
+    is_http = url.lower().startswith((b"http:", b"https:"))
+    kind = "warcinfo" if is_arc(url) else "response" if is_http else "resource"
+    fields = b"\nWARC-Target-URI: %s\nWARC-Date: %sT%sZ\nContent-Type: %s"
+    return kind, int(length), Headers(fields % (url, date[:8], date[8:14], content_type))

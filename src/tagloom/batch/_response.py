@@ -18,7 +18,7 @@ from tagloom._io.codings import (
     starts_zstd_frame,
 )
 from tagloom._io.kinds import format_of
-from tagloom.batch._headers import HEADER_END, LONGEST_HEADER, fields_in, text_of
+from tagloom.batch._headers import HEADER_END, LONGEST_HEADER, Headers
 from tagloom.batch._records import Block
 
 _STATUS_LINE = re.compile(rb"\s{0,4}(?:(?i:HTTP)/?\S*|ICY)[\t ]+(\d{3})|\s{0,4}(?i:HTTP)/")
@@ -27,6 +27,7 @@ _NEXT_CHUNK_LINE = re.compile(rb"\r?\n" + _CHUNK_LINE.pattern)
 _LAST_WORDS = re.compile(rb"[\r\n]*(?:0+\r?)?")
 _LONGEST_CHUNK_LINE = 1 << 12
 _USUAL_HEADER = 1 << 12
+_NO_HEADERS = Headers(b"")
 # Enough to tell compressed data from text.
 _SAMPLE = 512
 # https://mimesniff.spec.whatwg.org/#binary-data-byte
@@ -39,21 +40,22 @@ class Response:
     def __init__(self, block: Block) -> None:
         self._block = block
         self.status: int | None = None
-        self.fields: dict[str, str] = {}
+        self.headers = _NO_HEADERS
         # Whether, so far, anything in it has departed from one reply with headers that hold.
         self.is_irregular = not self._read_head()
         while 100 <= (self.status or 0) < 200 and self._read_head():
             self.is_irregular = True
-        self.content_type = self.fields.get("content-type") or None
+        self.content_type = self.headers.find(b"\ncontent-type") or None
 
     def body(self) -> Iterator[bytes]:
         """Damage to its codings raises OSError or EOFError, after what could be read."""
         chunks = iter(self._block)
-        transfer = self.fields.get("transfer-encoding", "")
+        transfer = self.headers.find(b"\ntransfer-encoding") or ""
+        content = self.headers.find(b"\ncontent-encoding") or ""
         if "chunked" in transfer.lower():
             chunks = self._joined(chunks)
-        if "content-encoding" in self.fields or transfer:
-            codings = codings_in(f"{self.fields.get('content-encoding')},{transfer}")
+        if content or transfer:
+            codings = codings_in(f"{content},{transfer}")
             while codings:
                 chunks = self._decoded(chunks, codings.pop(), is_last=not codings)
         return chunks
@@ -70,7 +72,7 @@ class Response:
         length = end.end() if end else len(head)
         self._block.skip(length)
         self.status = int(line[1] or 200)
-        self.fields = fields_in(text_of(head[line.end() : length].partition(b"\n")[2]))
+        self.headers = Headers(head[line.end() : length])
         return True
 
     def _joined(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
