@@ -6,7 +6,7 @@ leaves that stack, is awaited by the task that began the parse, and comes back.
 
 import functools
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 _Result = TypeVar("_Result")
@@ -19,17 +19,21 @@ def is_async(function: object) -> bool:
     return any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
 
 
-def waiting_for(handler: Callable[[Any], Awaitable[object]]) -> Callable[[Any], None]:
-    """A plain handler that returns once the async one has. It works within `run_handlers`."""
+def waiting_task() -> Any:
+    """The greenlet that is within `run_handlers`, to which an awaitable can be handed."""
     from greenlet import getcurrent
+
+    if not hasattr(parse := getcurrent(), "runs_handlers"):
+        raise TypeError(ONLY_WHEN_SERVED)
+    return parse.parent
+
+
+def waiting_for(handler: Callable[[Any], Any]) -> Callable[[Any], None]:
+    """A plain handler that returns once the async one has."""
 
     @functools.wraps(handler)
     def wait(node: Any) -> None:
-        parse = getcurrent()
-        if not hasattr(parse, "runs_handlers"):
-            raise TypeError(ONLY_WHEN_SERVED)
-        assert parse.parent is not None
-        parse.parent.switch(handler(node))
+        waiting_task().switch(handler(node))
 
     return wait
 

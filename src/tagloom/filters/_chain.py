@@ -8,13 +8,15 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias, Union, Unpack, overload
 
+from tagloom._awaiting import is_async
 from tagloom._core.filters import TokenReader
+from tagloom._pipe import Pipe
 from tagloom.filters._pushing import PushedStream
 from tagloom.filters._tokens import TokenFilter, filter_tokens
 from tagloom.rewrite import Rewriter
 
 if TYPE_CHECKING:
-    from tagloom._sources import Chunk, Source
+    from tagloom._sources import Source
     from tagloom.rewrite._rewriter import ParsingOptions, _BinarySource
 
 Filter: TypeAlias = Union[TokenFilter, Rewriter, "Chain"]
@@ -154,37 +156,8 @@ class Chain:
         ]
 
 
-class ChainSession:
+class ChainSession(Pipe):
     """One page on its way through a chain. To give up on it, drop it."""
-
-    def __init__(self, stages: list[Any]) -> None:
-        self._stages: list[Any] | None = stages
-
-    @overload
-    def feed(self, chunk: str) -> str: ...
-    @overload
-    def feed(self, chunk: bytes | bytearray | memoryview) -> bytes: ...
-    def feed(self, chunk: Chunk) -> Any:
-        """Adds to the input, and returns the output that is ready."""
-        stages = self._take_stages()
-        for stage in stages:
-            chunk = stage.feed(chunk)
-        self._stages = stages
-        return chunk
-
-    def close(self) -> Any:
-        """Ends the input, and returns the rest of the output."""
-        first, *others = self._take_stages()
-        rest = first.close()
-        for stage in others:
-            rest = stage.feed(rest) + stage.close()
-        return rest
-
-    def _take_stages(self) -> list[Any]:
-        stages, self._stages = self._stages, None
-        if stages is None:
-            raise RuntimeError("this session is closed, has failed or is running; open another")
-        return stages
 
 
 def regex_for(keyword: str, pattern: str | re.Pattern[str]) -> re.Pattern[str]:
@@ -207,4 +180,4 @@ def _adds_handlers(function: object) -> bool:
 
 
 def _is_async(function: object) -> bool:
-    return inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
+    return is_async(function) or inspect.isasyncgenfunction(function)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, Unpack, cast, overload
 
+from tagloom._awaiting import is_async, waiting_for, waiting_task
 from tagloom._core.rewrite import (
     Comment,
     DocumentEnd,
@@ -18,7 +20,8 @@ from tagloom._core.rewrite import (
     Text,
     output_of,
 )
-from tagloom.select import compile_streaming
+from tagloom._pipe import Pipe
+from tagloom.select import check_streaming
 
 if TYPE_CHECKING:
     from tagloom._limits import Limits
@@ -47,6 +50,16 @@ class Options(ParsingOptions, total=False):
     """What a call may set for its one document."""
 
     state: object
+    url: str | None
+
+
+class _Registration(NamedTuple):
+    target: Target | None  # None for the document's end
+    handler: Callable[[Any], object]
+    selector: str | None
+    whole: bool
+    templates: bool
+    label: str | None
 
 
 class Rewriter:
@@ -73,8 +86,14 @@ class Rewriter:
             limits=limits,
             state=None,
         )
-        self._rules: list[Rule] = []
-        self._at_end: list[Callable[[DocumentEnd], object]] = []
+        self._registered: list[_Registration] = []
+        # What a trace calls the handlers that are registered from now on.
+        self._label: str | None = None
+        self._awaits = False
+        # What stock filters have to tell the middleware.
+        self._notes: dict[str, Any] = {}
+        # Each takes a page's URL, and may give a Rewriter that has that page first.
+        self._preludes: list[Callable[[str | None], Rewriter | None]] = []
         self._planned = (0, Plan((), ()))
         self.open()  # A wrong keyword is refused here, not at the first document.
 
@@ -94,7 +113,7 @@ class Rewriter:
         With `whole`, the element is held back until it ends, so that the handler can read its
         `text` and `inner_html`. With `templates`, the contents of templates are searched too.
         """
-        compile_streaming([selector])
+        check_streaming(selector)
         return self._register(Target.ELEMENTS, selector, handler, whole, templates)
 
     def remove(self, selector: str, *, templates: bool = False) -> None:
@@ -155,8 +174,7 @@ class Rewriter:
 
     def on_end(self, handler: _OnEnd) -> _OnEnd:
         """Call a handler at the end of each document."""
-        _check_handler(handler)
-        self._at_end.append(handler)
+        self._register(None, None, None, False, False)(handler)
         return handler
 
     @overload
@@ -165,8 +183,11 @@ class Rewriter:
     def rewrite(self, source: _BinarySource, **options: Unpack[Options]) -> bytes: ...
     def rewrite(self, source: Source, **options: Unpack[Options]) -> str | bytes:
         """Return the edited document: a str for a str, otherwise bytes in its own encoding."""
-        pieces = list(output_of(self.open(**options), source, False))
-        return pieces[0][:0].join(pieces)  # type: ignore[no-any-return]
+        output: Any = source
+        for session in self._sessions(options):
+            pieces = list(output_of(session, output, False))
+            output = pieces[0][:0].join(pieces)
+        return output  # type: ignore[no-any-return]
 
     @overload
     def stream(self, source: str | Iterable[str], **options: Unpack[Options]) -> Iterator[str]: ...
@@ -174,19 +195,53 @@ class Rewriter:
     def stream(self, source: _BinarySource, **options: Unpack[Options]) -> Iterator[bytes]: ...
     def stream(self, source: Source, **options: Unpack[Options]) -> Iterator[str | bytes]:
         """Return an iterator of the edited document's pieces, which reads only as it needs to."""
-        return (piece for piece in output_of(self.open(**options), source, True) if piece)
+        pieces: Any = source
+        for session in self._sessions(options):
+            pieces = output_of(session, pieces, True)
+        return (piece for piece in pieces if piece)
 
     def open(self, **options: Unpack[Options]) -> Session:
         """Start a document whose chunks you push: `feed(chunk)` and `close()` return output."""
-        # Handlers are only ever added, so their number says whether the plan is current.
-        count, plan = self._planned
-        if count != len(self._rules) + len(self._at_end):
-            rules, at_end = tuple(self._rules), tuple(self._at_end)
-            plan = Plan(rules, at_end)
-            self._planned = (len(rules) + len(at_end), plan)
+        sessions = self._sessions(options)
+        return sessions[0] if len(sessions) == 1 else cast(Session, Pipe(sessions))
+
+    def _sessions(self, options: Options) -> list[Session]:
+        if self._awaits:
+            waiting_task()  # Refused now, not at the first match.
         chosen: dict[str, Any] = {**self._defaults, **options}
         chosen["grammar"] = _loaded(chosen["grammar"])
-        return Session(plan, **chosen)
+        if chosen["state"] is None:
+            chosen["state"] = {}
+        url = chosen.pop("url", None)
+        if isinstance(state := chosen["state"], dict):
+            if url is not None:
+                state["url"] = url
+            url = state.get("url")
+        preludes = filter(None, (choose(url) for choose in self._preludes))
+        return [Session(rewriter._plan(), **chosen) for rewriter in (*preludes, self)]
+
+    def _plan(self) -> Plan:
+        # Handlers are only ever added, so their number says whether the plan is current.
+        count, plan = self._planned
+        if count != len(self._registered):
+            registered = tuple(self._registered)
+            rules = (
+                Rule(each.target, *each[1:5]) for each in registered if each.target is not None
+            )
+            at_end = (each.handler for each in registered if each.target is None)
+            plan = Plan(tuple(rules), tuple(at_end))
+            self._planned = (len(registered), plan)
+        return plan
+
+    def _with_handlers(self, wrap: Callable[[Any, str | None, str | None], Any]) -> Rewriter:
+        """A copy in which each handler is `wrap(handler, selector, label)`."""
+        twin = copy.copy(self)
+        twin._registered = [
+            each._replace(handler=wrap(each.handler, each.selector, each.label))
+            for each in self._registered
+        ]
+        twin._planned = (0, Plan((), ()))
+        return twin
 
     def _on_leaves(
         self, target: Target, selector: Any, handler: Any, outside: str | None, templates: bool
@@ -196,16 +251,25 @@ class Rewriter:
         parent = ""
         for pseudo_class, scope in (("is", selector), ("not", outside)):
             if scope is not None:
-                compile_streaming([scope])
+                check_streaming(scope)
                 parent += f":{pseudo_class}({scope}, :is({scope}) *)"
         return self._register(target, parent or None, handler, False, templates)
 
     def _register(
-        self, target: Target, selector: str | None, handler: Any, whole: bool, templates: bool
+        self,
+        target: Target | None,
+        selector: str | None,
+        handler: Any,
+        whole: bool,
+        templates: bool,
     ) -> Any:
         def register(handler: Any) -> Any:
             _check_handler(handler)
-            self._rules.append(Rule(target, handler, selector, whole, templates))
+            plain = waiting_for(handler) if is_async(handler) else handler
+            self._awaits |= plain is not handler
+            self._registered.append(
+                _Registration(target, plain, selector, whole, templates, self._label)
+            )
             return handler
 
         return register if handler is None else register(handler)
@@ -222,5 +286,5 @@ def _loaded(grammar: _AnyGrammar) -> Grammar | None:
 def _check_handler(handler: object) -> None:
     if not callable(handler):
         raise TypeError(f"a handler must be callable, not {type(handler).__name__}")
-    if inspect.iscoroutinefunction(handler) or inspect.isgeneratorfunction(handler):
-        raise TypeError("a handler must be a plain function: an async or generator one never runs")
+    if inspect.isgeneratorfunction(handler) or inspect.isasyncgenfunction(handler):
+        raise TypeError("a handler must be a plain function: a generator never runs")
