@@ -134,12 +134,22 @@ static void decode_legacy(void *client, tl_bytes run, tl_buffer *out) {
         tl_buffer_append_code_point(out, *p < 0x80 ? *p : 0x4E00u + *p);
 }
 
+#define MARK(text) \
+    { (const uint8_t *)(text), sizeof(text) - 1 }
+
 static void configure(job *j) {
     static const tl_delimiter delimiters[] = {
-        {{(const uint8_t *)"{%", 2}, {(const uint8_t *)"%}", 2}},
-        {{(const uint8_t *)"{{", 2}, {(const uint8_t *)"}}", 2}},
-        {{(const uint8_t *)"<%", 2}, {(const uint8_t *)"%>", 2}},
+        {MARK("{% c "), MARK("end %}"), MARK(""), TL_DELIMITER_ANY_SPACING, TL_CODE_COMMENT},
+        {MARK("{%"), MARK("%}"), MARK(""), TL_DELIMITER_SKIPS_STRINGS, TL_CODE_STATEMENT},
+        {MARK("{{"), MARK("}}"), MARK(""), TL_DELIMITER_SKIPS_STRINGS | TL_DELIMITER_NESTS,
+         TL_CODE_EXPRESSION},
+        {MARK("<%"), MARK("%>"), MARK(""), 0, TL_CODE_OPAQUE},
+        {MARK("<?p"), MARK("?>"), MARK(""), TL_DELIMITER_SKIPS_COMMENTS | TL_DELIMITER_MAY_RUN_OUT,
+         TL_CODE_STATEMENT},
+        {MARK("@"), MARK(""), MARK("if e* *( "), TL_DELIMITER_SKIPS_STRINGS, TL_CODE_EITHER},
+        {MARK("}"), MARK(""), MARK(""), TL_DELIMITER_ONLY_IN_TEXT, TL_CODE_STATEMENT},
     };
+    static tl_marks marks;
     uint8_t switches = j->settings.switches;
     tl_context *context = &j->context;
     context->limits = (switches & LOW_LIMITS) == LOW_LIMITS
@@ -147,8 +157,8 @@ static void configure(job *j) {
                           : (tl_limits){100000, 100000, 1 << 20, 1 << 14, 8, 1 << 20};
     context->scripting = switches & SCRIPTING;
     context->syntax.recover_quotes = switches & RECOVER_QUOTES;
-    context->syntax.delimiters = delimiters;
-    context->syntax.delimiter_count = switches & DELIMITERS ? COUNT(delimiters) : 0;
+    if (switches & DELIMITERS)
+        tl_use_marks(&context->syntax, &marks, delimiters, COUNT(delimiters), TL_LITERAL("---"));
     if (switches & REPORTS)
         context->reporter = (tl_reporter){note_report, note_report, j};
     if (j->settings.encoding % 16 <= TL_EUC_JP)

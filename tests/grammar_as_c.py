@@ -27,6 +27,7 @@ def case(number, tables):
         rankings.append((len(candidates), len(row.starts), row.rule))
         candidates += row.starts
     end_ranks = [row.end_ranks.get(d, 0xFFFF) for row in tables.rankings for d in definitions]
+    delimiters = tables.delimiters or [("", "", "", 0, 0)]
     arrays = {
         "tl_symbol symbols": tables.symbols,
         "tl_definition definitions": tables.definitions,
@@ -40,7 +41,8 @@ def case(number, tables):
     case {number}: {{
         {" ".join(f"static {name}[] = {literal(rows)};" for name, rows in arrays.items())}
         static const tl_bytes names[] = {literal(tables.names)};
-        static const tl_delimiter delimiters[] = {literal(tables.delimiters or [("", "")])};
+        static const tl_delimiter delimiters[] = {literal(delimiters)};
+        static tl_marks marks;
         static tl_grammar grammar = {{
             {len(symbols)}, {len(definitions)}, {", ".join(name.split()[1] for name in arrays)},
             .reporting_exclusions = {tables.reporting_exclusions}u,
@@ -48,12 +50,14 @@ def case(number, tables):
             .last_resort_rule = {tables.last_resort_rule},
             .fragment_model = {tables.fragment_model},
             .chooser_rule = {tables.chooser_rule},
+            .language_attribute = {literal(tables.language_attribute)},
+            .markup_language = {literal(tables.markup_language)},
         }};
         for (size_t i = grammar.names.highest; i < {len(tables.names)}; i++)
             tl_grammar_add_name(&grammar, names[i]);
         syntax->keep_case = {tables.keeps_case:d};
-        syntax->delimiters = delimiters;
-        syntax->delimiter_count = {len(tables.delimiters)};
+        tl_bytes fence = {literal(tables.fence)};
+        tl_use_marks(syntax, &marks, delimiters, {len(tables.delimiters)}, fence);
         return &grammar;
     }}"""
 

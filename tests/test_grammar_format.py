@@ -8,7 +8,7 @@ import pytest
 from grammar_support import codes, outline
 from tagloom import Grammar, GrammarError
 from tagloom.grammar._files import load_texts
-from tagloom.grammar._sentences import Trait, Verb
+from tagloom.grammar._sentences import SINCE_VERSION_2, Trait, Verb
 
 SAMPLE = Path(__file__).parent / "formats" / "v1" / "version-1.grammar"
 MISPLACED, STRAY, UNCLOSED = "misplaced-start-tag", "stray-end-tag", "unclosed-element"
@@ -16,8 +16,9 @@ MISPLACED, STRAY, UNCLOSED = "misplaced-start-tag", "stray-end-tag", "unclosed-e
 
 def test_the_sample_has_every_kind_of_sentence():
     sentences = [sentence for text in load_texts(SAMPLE) for sentence in text.sentences]
-    assert {sentence.verb for sentence in sentences} == set(Verb)
-    assert {trait for sentence in sentences for trait in sentence.traits} == set(Trait)
+    assert {sentence.verb for sentence in sentences} == set(Verb) - set(SINCE_VERSION_2)
+    traits = {trait for sentence in sentences for trait in sentence.traits}
+    assert traits == set(Trait) - {Trait.SECTION}
 
 
 @pytest.mark.parametrize(
@@ -81,6 +82,6 @@ def test_the_shipped_groups_and_flows_keep_their_names():
 
 def test_a_later_version_is_told_apart_before_its_new_sentences(tmp_path):
     path = tmp_path / "later.grammar"
-    path.write_text("# New\ngrammar 2\n<p> does something new")
-    with pytest.raises(GrammarError, match=r":2: .*version 2 .* a later release"):
+    path.write_text("# New\ngrammar 3\n<p> does something new")
+    with pytest.raises(GrammarError, match=r":2: .*version 3 .* a later release"):
         Grammar.load(path)

@@ -141,7 +141,7 @@ def test_a_file_extends_its_neighbour_and_is_read_afresh(tmp_path):
     [
         (b"", 1, "must start with 'grammar 1'"),
         (b"# hello\nextends html", 2, "must start with 'grammar 1'"),
-        (b"grammar one", 1, "expected 1, the version"),
+        (b"grammar one", 1, "expected 1 or 2, the version"),
         (b"grammar 1\n<p> is *mixed", 2, "nothing says what the document holds"),
         (b'grammar 1\nextends "my.grammar"', 2, "extends itself"),
         (b"grammar 1\nextends htm", 2, "shipped grammars are html, classic"),
@@ -192,7 +192,7 @@ def test_faulty_file(tmp_path, data, line, cause):
         ("<p> includes <b>", 1, "contains"),
         ('"«" to "»" is opaque', 1, "ASCII"),
         ('"" to "}" is opaque', 1, "expected"),
-        ("\n".join(f'"{n}{{" to "}}" is opaque' for n in range(17)), 17, "at most 16"),
+        ("\n".join(f'"{n}{{" to "}}" is opaque' for n in range(33)), 33, "at most 32"),
         ("\n".join(f"<x{n}> is like <x{n + 1}>" for n in range(60)), 50, "nested more than"),
         ("<b> excludes <i>\n" * 70, None, "at most 64"),
         ("\n".join(f"%g{n} includes %g{n + 1}" for n in range(60)), 50, "nested more than"),

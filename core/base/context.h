@@ -25,13 +25,45 @@ typedef struct tl_limits {
     uint64_t tree_bytes;
 } tl_limits;
 
-/* A template language's brackets, such as {% and %}. Both are ASCII and not empty. */
+/* What a grammar says that some template code is. */
+typedef enum tl_code_kind {
+    TL_CODE_OPAQUE, /* it does not say */
+    TL_CODE_STATEMENT,
+    TL_CODE_EXPRESSION,
+    TL_CODE_EITHER,
+    TL_CODE_COMMENT,
+} tl_code_kind;
+
+enum {
+    TL_DELIMITER_SKIPS_STRINGS = 1,
+    TL_DELIMITER_SKIPS_COMMENTS = 2,
+    TL_DELIMITER_NESTS = 4,        /* the closing mark does not count within brackets */
+    TL_DELIMITER_MAY_RUN_OUT = 8,  /* the end of input closes it too */
+    TL_DELIMITER_ANY_SPACING = 16, /* a space in a mark is any white space and trim marks */
+    TL_DELIMITER_ONLY_IN_TEXT = 32,
+};
+
+/* A template language's brackets, such as {% and %}, in ASCII. */
 typedef struct tl_delimiter {
-    tl_bytes open;
-    tl_bytes close;
+    tl_bytes open;  /* not empty */
+    tl_bytes close; /* if empty, the code is just the opening mark, or a word and its arguments */
+    /* If there are any, one must follow the opening mark. A space ends each, and "*" in one stands
+     * for any further letters; "*(" is any word that a parenthesis follows. */
+    tl_bytes words;
+    uint8_t traits; /* TL_DELIMITER_ bits */
+    uint8_t kind;   /* a tl_code_kind */
 } tl_delimiter;
 
-enum { TL_MOST_DELIMITERS = 16 };
+enum { TL_MOST_DELIMITERS = 32 };
+
+/* What is worked out once from a language's delimiters, by tl_use_marks. */
+typedef struct tl_marks {
+    bool opens[256];   /* by the first byte of an opening mark */
+    bool follows[256]; /* by its second byte; all, if some mark has none */
+    uint8_t rare[4];   /* each opening mark has one of these first, or straight after a "<" */
+    bool has_rare;
+    tl_bytes fence; /* the line before and after front matter, if the language has that */
+} tl_marks;
 
 /* Departures from the standard's tokenizer. All zeros is none. */
 typedef struct tl_syntax {
@@ -40,6 +72,7 @@ typedef struct tl_syntax {
     /* Borrowed. Where two open at one place, the earlier in the list wins. */
     const tl_delimiter *delimiters;
     size_t delimiter_count;
+    const tl_marks *marks; /* borrowed; NULL only if there are no delimiters and no fence */
 } tl_syntax;
 
 typedef enum tl_repair_kind {

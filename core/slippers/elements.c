@@ -1,5 +1,6 @@
 /* The stack of open elements, their names, and the calls to the sink. */
 #include "slippers/engine.h"
+#include "tokenizer/attributes.h"
 #include "tokenizer/decode.h"
 
 /* Where case is kept, <Button> is not a button, but <clipPath> is SVG's own spelling. */
@@ -86,6 +87,15 @@ static inline void push(tl_slippers *builder, uint16_t symbol, tl_fit fit, tl_el
         sink->open ? sink->open(sink, (tl_place){.parent = parent->handle}, element) : 0;
 }
 
+static bool names_another_language(tl_slippers *builder, const tl_token *tag) {
+    const tl_grammar *grammar = builder->grammar;
+    tl_attribute language;
+    return tl_find_attribute(builder->context, tag->raw, grammar->language_attribute,
+                             &builder->scratch, &language) &&
+           language.value.length &&
+           !tl_equal_ignoring_case(language.value, grammar->markup_language);
+}
+
 void tl_open_from_tag(tl_slippers *builder, const tl_offer *offer) {
     const tl_token *tag = offer->token;
     tl_fit fit = tl_fit_of(builder->grammar, &tl_current_frame(builder)->situation, offer->symbol);
@@ -119,8 +129,12 @@ void tl_open_from_tag(tl_slippers *builder, const tl_offer *offer) {
     if (has_solidus)
         tl_report_error(builder, TL_ERROR_NON_VOID_HTML_ELEMENT_START_TAG_WITH_TRAILING_SOLIDUS,
                         tag, 0);
-    if (tl_begin_content(builder, fit.definition, tl_token_content(tag)))
+    if (TL_UNLIKELY(flags & TL_ELEMENT_SECTION) && names_another_language(builder, tag)) {
+        tl_tokenizer_set_content(builder->tokenizer, TL_CONTENT_RAWTEXT, tl_token_content(tag));
         builder->raw_text = TL_RAW_TEXT_OF_ELEMENT;
+    } else if (tl_begin_content(builder, fit.definition, tl_token_content(tag))) {
+        builder->raw_text = TL_RAW_TEXT_OF_ELEMENT;
+    }
 }
 
 void tl_open_virtual(tl_slippers *builder, uint16_t symbol, const tl_token *cause) {

@@ -30,6 +30,7 @@ enum {
     TL_ELEMENT_INLINE = 16,
     TL_ELEMENT_RAW_WITH_SCRIPTING = 32,
     TL_ELEMENT_STRICT = 64,
+    TL_ELEMENT_SECTION = 128, /* raw text, if its tag names another language */
 };
 
 /* One meaning of a name: title has one in HTML and another in SVG. Number 0 is the document. */
@@ -84,6 +85,8 @@ typedef struct tl_grammar {
     uint16_t last_resort_rule;     /* the sentence that has any end tag close the current element */
     uint16_t fragment_model;       /* stands for the parent of a fragment's context */
     uint16_t chooser_rule;         /* what a tl_chooser's inventions are credited to */
+    /* Borrowed: the attribute that names a section's language, and its value for markup. */
+    tl_bytes language_attribute, markup_language;
 
     /* Filled by tl_grammar_add_name. */
     tl_set names;

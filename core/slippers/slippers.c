@@ -211,3 +211,7 @@ tl_builder *tl_slippers_new(tl_context *context, tl_tokenizer *tokenizer, tl_sin
     free_builder(&builder->base);
     return NULL;
 }
+
+const tl_grammar *tl_slippers_grammar(const tl_builder *builder) {
+    return ((const tl_slippers *)builder)->grammar;
+}

@@ -35,3 +35,6 @@ typedef struct tl_chooser {
 tl_builder *tl_slippers_new(tl_context *context, tl_tokenizer *tokenizer, tl_sink *sink,
                             const tl_fragment *fragment, const tl_grammar *grammar,
                             tl_chooser chooser);
+
+/* The grammar of a builder that tl_slippers_new has made. */
+const tl_grammar *tl_slippers_grammar(const tl_builder *builder);

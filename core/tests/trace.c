@@ -159,15 +159,16 @@ static void feed(tl_tokenizer *tokenizer, tl_builder *builder, tl_bytes chunk, b
 
 /* `name` is the last start tag's, or a fragment's context. */
 static void run(const job *j, tl_bytes name, tl_bytes input) {
-    const tl_delimiter delimiters[] = {{TL_LITERAL("{%"), TL_LITERAL("%}")},
-                                       {TL_LITERAL("{{"), TL_LITERAL("}}")}};
+    const tl_delimiter delimiters[] = {{.open = TL_LITERAL("{%"), .close = TL_LITERAL("%}")},
+                                       {.open = TL_LITERAL("{{"), .close = TL_LITERAL("}}")}};
+    tl_marks marks;
     context = (tl_context){
         .limits = {100000, 100000, 64 << 20, 16 << 20, 8, 1 << 30},
-        .syntax = {.recover_quotes = j->recovers,
-                   .delimiters = delimiters,
-                   .delimiter_count = j->has_delimiters ? 2 : 0},
+        .syntax = {.recover_quotes = j->recovers},
         .scripting = j->scripting,
     };
+    if (j->has_delimiters)
+        tl_use_marks(&context.syntax, &marks, delimiters, 2, TL_LITERAL(""));
     if (j->reports)
         context.reporter = (tl_reporter){.error = on_error, .repair = on_repair};
     tl_sink sink = {.open = on_open,

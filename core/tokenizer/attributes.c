@@ -22,7 +22,7 @@ static bool has_space_or_control(uint64_t bytes) {
 }
 
 static bool has_delimiters(const tl_attribute_reader *reader) {
-    return TL_UNLIKELY(reader->context->syntax.delimiter_count > 0);
+    return TL_UNLIKELY(reader->may_have_code);
 }
 
 static size_t opaque_length(tl_attribute_reader *reader, const uint8_t *p) {
@@ -88,6 +88,9 @@ void tl_attributes_begin(tl_attribute_reader *reader, const tl_context *context,
     reader->start = reader->next = reader->end = tag.data;
     reader->seen_count = 0;
     reader->failed = false;
+    const uint8_t *tag_end = tag.data + tag.length;
+    reader->may_have_code = TL_UNLIKELY(context->syntax.delimiter_count > 0) &&
+                            tl_find_opening(&context->syntax, tag.data, tag_end) < tag_end;
     if (has_delimiters(reader))
         reader->opaque = (tl_opaque_search){0};
     if (tag.length >= sizeof "<a>" - 1) {

@@ -20,7 +20,8 @@ enum { TL_FEW_ATTRIBUTES = 16 };
 typedef struct tl_attribute_reader {
     const tl_context *context;
     const uint8_t *start, *next, *end;
-    tl_opaque_search opaque;
+    bool may_have_code;
+    tl_opaque_search opaque; /* only set if it may */
     /* For tl_attributes_next_distinct. */
     tl_bytes seen[TL_FEW_ATTRIBUTES];
     size_t seen_count;

@@ -8,6 +8,7 @@ core_sources += files(
   'opaque.c',
   'references.c',
   'tag_states.c',
+  'template_states.c',
   'text_states.c',
   'tokenizer.c',
   'window.c',

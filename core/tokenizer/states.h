@@ -10,13 +10,16 @@ enum { END_OF_INPUT = -1 };
 tl_state tl_data_state, tl_rcdata_state, tl_rawtext_state, tl_script_data_state;
 tl_state tl_plaintext_state, tl_cdata_section_state, tl_tag_name_state;
 tl_state tl_markup_declaration_open_state, tl_processing_instruction_open_state;
-tl_state tl_comment_start_state, tl_bogus_comment_state;
+tl_state tl_comment_start_state, tl_bogus_comment_state, tl_front_matter_state;
 
 /* Moves the unread input out of the client's chunk. */
 void tl_hold_unread_input(tl_tokenizer *t);
 
 /* The delimited span at the cursor. If that cannot be told yet, it makes the tokenizer wait. */
-tl_opaque tl_opaque_at_cursor(tl_tokenizer *t);
+tl_opaque tl_opaque_at_cursor(tl_tokenizer *t, bool is_in_text);
+
+/* Lets the shortcut read as far as no template code can start. */
+void tl_limit_shortcut(tl_tokenizer *t);
 
 static inline uint64_t offset_of(const tl_tokenizer *t, const uint8_t *p) {
     return t->window_offset + (uint64_t)(p - t->window);
@@ -38,8 +41,11 @@ static inline bool has_delimiters(const tl_tokenizer *t) {
 }
 
 static inline void allow_shortcut(tl_tokenizer *t) {
+    t->shortcut_end = t->end;
     t->takes_shortcut = t->longest_common_token && t->content == TL_CONTENT_DATA &&
                         t->end - t->window >= TL_WIDEST_BLOCK;
+    if (TL_UNLIKELY(t->context->syntax.marks != NULL) && t->takes_shortcut)
+        tl_limit_shortcut(t);
 }
 
 static inline void switch_to(tl_tokenizer *t, tl_state *state) {

@@ -31,7 +31,7 @@ static void start_attribute(tl_tokenizer *t) {
 
 /* Whether a delimited span starts at the cursor, or more input must tell. */
 static bool may_be_at_opaque(tl_tokenizer *t) {
-    return has_delimiters(t) && (tl_opaque_at_cursor(t).length || t->needs_input);
+    return has_delimiters(t) && (tl_opaque_at_cursor(t, false).length || t->needs_input);
 }
 
 /* Consumes one character of a name or value, or a whole delimited span. */
@@ -40,7 +40,7 @@ static void append(tl_tokenizer *t) {
         t->cursor++;
         return;
     }
-    size_t length = tl_opaque_at_cursor(t).length;
+    size_t length = tl_opaque_at_cursor(t, false).length;
     if (!t->needs_input)
         t->cursor +=
             length ? length : tl_character_length(t->context->encoding.family, t->cursor, t->end);
@@ -105,11 +105,14 @@ static void after_attribute_name_state(tl_tokenizer *t, int c) {
 
 /* Advances towards the end quote, no further than `end`. */
 static void seek_end_quote(tl_tokenizer *t, const uint8_t *end) {
-    if (!has_delimiters(t))
+    if (!has_delimiters(t)) {
         t->cursor = tl_find(t->cursor, end, t->quote);
-    else
-        while (t->cursor < end && *t->cursor != t->quote && !t->needs_input)
-            append(t);
+        return;
+    }
+    while (!t->needs_input &&
+           (t->cursor = tl_skip_plain(t->context, t->cursor, end, t->quote)) < end &&
+           *t->cursor != t->quote)
+        append(t);
 }
 
 /* Muffin's rule: ">", "<" and ">" in that order within a value mean that its end quote is

@@ -34,18 +34,19 @@ static bool emit_text_before_mark(tl_tokenizer *t) {
 
 static void data_state_with_delimiters(tl_tokenizer *t, int c) {
     t->mark = t->cursor;
-    tl_opaque opaque = tl_opaque_at_cursor(t);
+    tl_opaque opaque = tl_opaque_at_cursor(t, true);
     if (t->needs_input || (opaque.length && emit_text_before_mark(t)))
         return;
     if (opaque.length) {
-        create_token(t, TL_TOKEN_OPAQUE, opaque.delimiter->open.length);
-        t->pending.content_end = opaque.length - opaque.delimiter->close.length;
+        create_token(t, TL_TOKEN_OPAQUE, opaque.content_start);
+        t->pending.content_end = opaque.content_end;
         t->cursor += opaque.length;
         emit_before_cursor(t);
     } else if (c == '<') {
         switch_to(t, tag_open_state);
     } else {
-        t->cursor += tl_plain_length(t->context, tl_bytes_between(t->cursor, t->end));
+        t->cursor += tl_character_length(t->context->encoding.family, t->cursor, t->end);
+        t->cursor = tl_skip_plain(t->context, t->cursor, t->end, '<');
     }
 }
 
@@ -82,7 +83,8 @@ static void tag_open_state(tl_tokenizer *t, int c) {
 
 /* With delimiters, "</{{ name }}>" is text like its start tag, not a comment. */
 static void end_tag_open_state(tl_tokenizer *t, int c) {
-    if (c == '>' || c == END_OF_INPUT || tl_opaque_at_cursor(t).length) {
+    if (c == '>' || c == END_OF_INPUT ||
+        (has_delimiters(t) && tl_opaque_at_cursor(t, true).length)) {
         reconsume_in(t, tl_data_state);
     } else if (t->needs_input || emit_text_before_mark(t)) {
         return;

@@ -26,7 +26,7 @@ void tl_tokenizer_init(tl_tokenizer *t, tl_context *context) {
     };
     /* An attribute takes at least two bytes. */
     uint64_t within_attributes = 2 * smaller(context->limits.attributes, TL_LONGEST_TEXT / 2);
-    if (!context->reporter.error && !context->syntax.recover_quotes && !has_delimiters(t))
+    if (!context->reporter.error && !context->syntax.recover_quotes)
         t->longest_common_token = (size_t)smaller(context->limits.held_bytes, within_attributes);
 }
 
@@ -57,11 +57,19 @@ void tl_tokenizer_set_content(tl_tokenizer *t, tl_content content, tl_bytes end_
         tl_fail(t->context, TL_OUT_OF_MEMORY);
 }
 
+static tl_state *first_state(const tl_tokenizer *t) {
+    const tl_marks *marks = t->context->syntax.marks;
+    if (TL_UNLIKELY(marks != NULL) && marks->fence.length && t->content == TL_CONTENT_DATA &&
+        tl_tokenizer_offset(t) == t->bom_length)
+        return tl_front_matter_state;
+    return first_states[t->content];
+}
+
 static void byte_order_mark_state(tl_tokenizer *t, int c) {
     size_t matched = length_so_far(t);
     if (c != BOM.data[matched]) {
         t->cursor = t->start;
-        reconsume_in(t, first_states[t->content]);
+        reconsume_in(t, first_state(t));
     } else if (++t->cursor == t->start + BOM.length) {
         create_token(t, TL_TOKEN_BOM, BOM.length);
         t->bom_length = BOM.length;
@@ -77,7 +85,7 @@ static void begin_token(tl_tokenizer *t) {
     if (t->content == TL_CONTENT_DATA)
         t->pending.decoding = TL_DECODE_DATA;
     bool is_first = tl_tokenizer_offset(t) == 0;
-    t->state = t->reads_bom && is_first ? byte_order_mark_state : first_states[t->content];
+    t->state = t->reads_bom && is_first ? byte_order_mark_state : first_state(t);
 }
 
 static bool is_long_text(const tl_tokenizer *t) {

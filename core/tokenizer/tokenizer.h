@@ -62,9 +62,11 @@ struct tl_tokenizer {
     size_t digits_seen; /* in a reference too long for one piece of text */
     tl_buffer end_tag_name;
     tl_opaque_search opaque;
+    uint64_t code_free_until; /* no template code starts between the next token and this offset */
 
     size_t longest_common_token; /* no limit can apply below this; 0 turns the shortcut off */
     bool takes_shortcut;         /* for the next token */
+    const uint8_t *shortcut_end; /* the end of the window, or less if template code may start */
 
     uint64_t token_offset, bom_length;
     tl_position anchor; /* at or before the last token */
@@ -131,10 +133,11 @@ static inline tl_bytes tl_tokenizer_bytes(const tl_tokenizer *tokenizer, uint64_
  * TL_TOKEN_END, or that the context has failed. */
 static inline bool tl_tokenizer_next(tl_tokenizer *tokenizer, tl_token *token) {
     const uint8_t *next;
-    if (TL_LIKELY(tokenizer->takes_shortcut && tokenizer->context->status == TL_OK &&
-                  (next = tl_scan.read_common_token(tokenizer->start, tokenizer->end, token)) &&
-                  (token->raw.length <= tokenizer->longest_common_token ||
-                   tl_is_surely_within_limits(tokenizer->context, token)))) {
+    if (TL_LIKELY(
+            tokenizer->takes_shortcut && tokenizer->context->status == TL_OK &&
+            (next = tl_scan.read_common_token(tokenizer->start, tokenizer->shortcut_end, token)) &&
+            (token->raw.length <= tokenizer->longest_common_token ||
+             tl_is_surely_within_limits(tokenizer->context, token)))) {
         token->offset = tokenizer->token_offset = tl_tokenizer_offset(tokenizer);
         tokenizer->start = next;
         return true;
@@ -148,7 +151,7 @@ static inline bool tl_tokenizer_skip_to_tag(tl_tokenizer *tokenizer, tl_token *t
     if (!tokenizer->takes_shortcut || tokenizer->context->status != TL_OK)
         return false;
     const uint8_t *start = tokenizer->start;
-    const uint8_t *next = tl_scan.read_next_tag(start, tokenizer->end, token);
+    const uint8_t *next = tl_scan.read_next_tag(start, tokenizer->shortcut_end, token);
     if (TL_UNLIKELY(!next || (size_t)(next - start) > tokenizer->longest_common_token || !*start))
         return false;
     token->offset = tokenizer->token_offset =

@@ -10,3 +10,6 @@ class GrammarEngine(Engine):
     def __init__(
         self, tables: Tables, ask: Callable[[Token, Link, int, tuple[str, ...]], int] | None
     ) -> None: ...
+    def find_code(
+        self, text: bytes, start: int, end: int, is_in_text: bool
+    ) -> list[tuple[int, int, int, int, int]]: ...

@@ -2,19 +2,50 @@
 
 cimport cython
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 from tagloom._core.c cimport (
     tl_allocate_zeroed,
     tl_builder,
     tl_bytes,
     tl_context,
-    tl_delimiter,
     tl_fragment,
     tl_sink,
+    tl_syntax,
     tl_token,
     tl_tokenizer,
 )
 from tagloom._core.source cimport Driver, Engine, copy_of, utf8_of, view_of
+
+
+cdef extern from "tokenizer/opaque.h" nogil:
+    ctypedef struct tl_delimiter:
+        tl_bytes open, close, words
+        uint8_t traits, kind
+
+    ctypedef struct tl_marks:
+        pass
+
+    ctypedef struct tl_opaque_search:
+        pass
+
+    ctypedef struct tl_opaque:
+        size_t length, content_start, content_end
+        const tl_delimiter *delimiter
+
+    ctypedef struct tl_opaque_place:
+        tl_bytes input
+        uint64_t offset
+        uint8_t previous
+        bint is_last, is_in_text
+
+    void tl_use_marks(
+        tl_syntax *syntax, tl_marks *marks, const tl_delimiter *delimiters, size_t count, tl_bytes
+    )
+    const uint8_t *tl_find_opening(const tl_syntax *syntax, const uint8_t *p, const uint8_t *end)
+    tl_opaque tl_read_opaque(
+        const tl_context *context, tl_opaque_search *search, const tl_opaque_place *place
+    )
 
 
 cdef extern from "slippers/slippers.h" nogil:
@@ -57,6 +88,7 @@ cdef extern from "slippers/slippers.h" nogil:
         uint64_t reporting_exclusions
         uint16_t exclusion_rules[64]
         uint16_t last_resort_rule, fragment_model, chooser_rule
+        tl_bytes language_attribute, markup_language
 
     bint tl_grammar_add_name(tl_grammar *grammar, tl_bytes name)
     void tl_grammar_free(tl_grammar *grammar)
@@ -104,7 +136,8 @@ cdef uint16_t index(size_t value, size_t bound) except? 0:
 cdef class GrammarEngine(Engine):
     cdef tl_grammar grammar
     cdef tl_delimiter delimiters[<int>TL_MOST_DELIMITERS]
-    cdef list delimiter_texts
+    cdef tl_marks marks
+    cdef list texts  # which the tables borrow
     cdef list start_tags  # by symbol
     cdef object ask
 
@@ -127,18 +160,59 @@ cdef class GrammarEngine(Engine):
     def __dealloc__(self):
         tl_grammar_free(&self.grammar)
 
+    def find_code(self, bytes text, size_t start, size_t end, bint is_in_text):
+        """The template code in a range of UTF-8, whatever markup surrounds it. Each piece is the
+        number of its delimiter, its start, the start and end of its contents, and its end."""
+        cdef const uint8_t *first = <const uint8_t *><char *>text
+        cdef const uint8_t *stop = first + min(end, <size_t>len(text))
+        cdef const uint8_t *p = first + min(start, <size_t>len(text))
+        cdef tl_context context
+        cdef tl_opaque_search search
+        cdef tl_opaque_place place
+        cdef tl_opaque code
+        cdef size_t at
+        memset(&context, 0, sizeof(context))
+        memset(&search, 0, sizeof(search))
+        context.syntax = self.syntax
+        found = []
+        while self.syntax.delimiter_count and p < stop:
+            p = tl_find_opening(&self.syntax, p, stop)
+            if p == stop:
+                break
+            at = p - first
+            place = tl_opaque_place(
+                tl_bytes(p, stop - p), at, p[-1] if at > start else 0, True, is_in_text
+            )
+            code = tl_read_opaque(&context, &search, &place)
+            if code.length:
+                found.append((
+                    code.delimiter - &self.delimiters[0],
+                    at,
+                    at + code.content_start,
+                    at + code.content_end,
+                    at + code.length,
+                ))
+                # Code that follows other code straight away is not joined to a word.
+                start = at + code.length
+            p += max(code.length, <size_t>1)
+        return found
+
+    cdef tl_bytes keep(self, str text) except *:
+        self.texts.append(utf8_of(text))
+        return view_of(self.texts[-1])
+
     cdef int read_syntax(self, tables) except -1:
-        cdef tl_delimiter *delimiter
-        self.delimiter_texts = [
-            (utf8_of(opening), utf8_of(closing)) for opening, closing in tables.delimiters
-        ]
-        for number, (opening, closing) in enumerate(self.delimiter_texts):
-            delimiter = &self.delimiters[index(number, TL_MOST_DELIMITERS)]
-            delimiter.open = view_of(opening)
-            delimiter.close = view_of(closing)
-        self.syntax.delimiters = self.delimiters
-        self.syntax.delimiter_count = len(self.delimiter_texts)
+        self.texts = []
+        for number, row in enumerate(tables.delimiters):
+            opening, closing, words, traits, kind = row
+            self.delimiters[index(number, TL_MOST_DELIMITERS)] = tl_delimiter(
+                self.keep(opening), self.keep(closing), self.keep(words), traits, kind
+            )
+        cdef tl_bytes fence = self.keep(tables.fence)
+        tl_use_marks(&self.syntax, &self.marks, self.delimiters, len(tables.delimiters), fence)
         self.syntax.keep_case = tables.keeps_case
+        self.grammar.language_attribute = self.keep(tables.language_attribute)
+        self.grammar.markup_language = self.keep(tables.markup_language)
         return 0
 
     cdef int read_symbols(self, tables) except -1:

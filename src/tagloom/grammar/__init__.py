@@ -1,7 +1,25 @@
-"""Grammars that say how markup nests, and handlers that turn a lossless tree into a value."""
+"""Grammars that say how markup nests, the blocks of templates, and handlers for lossless trees."""
 
+from tagloom.grammar._files import SHIPPED
 from tagloom.grammar._grammar import ElementFacts, Grammar
 from tagloom.grammar._handlers import Component, transform
+from tagloom.grammar._recognition import is_other_format, is_page, recognize
 from tagloom.grammar._rules import GrammarError, Rule
+from tagloom.grammar._template import Block, Branch, Code, Template
 
-__all__ = ["Component", "ElementFacts", "Grammar", "GrammarError", "Rule", "transform"]
+__all__ = [
+    "SHIPPED",
+    "Block",
+    "Branch",
+    "Code",
+    "Component",
+    "ElementFacts",
+    "Grammar",
+    "GrammarError",
+    "Rule",
+    "Template",
+    "is_other_format",
+    "is_page",
+    "recognize",
+    "transform",
+]

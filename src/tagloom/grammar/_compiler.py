@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from tagloom.grammar._definitions import Definition, define
+from tagloom.grammar._language import Language
 from tagloom.grammar._lexicon import (
     EMPTY,
     RAW_FLOWS,
@@ -33,7 +34,6 @@ MOST_SENTENCES = 10_000
 MOST_ELEMENTS = 2_000
 MOST_MODELS = 4_000
 MOST_EXCLUSIONS = 64
-MOST_DELIMITERS = 16
 
 _FLAGS = {
     Trait.OMIT_START: Flag.MAY_OMIT_START,
@@ -41,6 +41,7 @@ _FLAGS = {
     Trait.SELF_CLOSE: Flag.MAY_SELF_CLOSE,
     Trait.RAW_WITH_SCRIPTING: Flag.RAW_WITH_SCRIPTING,
     Trait.STRICT: Flag.STRICT,
+    Trait.SECTION: Flag.SECTION,
 }
 
 
@@ -60,6 +61,7 @@ class Compilation:
         _limit([*lexicon.elements.values()], MOST_ELEMENTS, "elements")
         self.definitions = define(lexicon)
         self.groups = lexicon.groups()
+        self.language = Language(layers)
         self._contained: dict[Key, Keys] = {}
         self._tolerated: Keys = {}
 
@@ -77,8 +79,11 @@ class Compilation:
             last_resort_rule=self._rule_numbers[self._rankings.last_resort],
             chooser_rule=len(sentences) + 1,
             keeps_case=lexicon.keeps_case,
-            delimiters=self._delimiters(),
+            delimiters=self.language.delimiters,
+            fence=self.language.fence,
         )
+        for sentence in lexicon.sentences(Verb.SECTION):
+            self.tables.language_attribute, self.tables.markup_language = sentence.clause.words
         self.tables.fragment_model = self._add_model(lexicon.flow("*mixed"), {}, rule=0)
         barred_by, bars, passes = self._exclusions()
         for key, definition in self.definitions.items():
@@ -91,6 +96,11 @@ class Compilation:
         keys = Key(name, namespace), Key("*", namespace), Key(name), Key("*")
         return next((key for key in keys if key in self.definitions), None)
 
+    def may_be_section(self, name: str) -> bool:
+        """Whether an attribute can make this HTML element raw text."""
+        key = self.usual_key(self.lexicon.fold(name), "html")
+        return key is not None and Trait.SECTION in self.definitions[key].traits
+
     def reachable(self, keys: Iterable[Key], avoiding: Iterable[Key] = ()) -> set[Key]:
         """Some elements, all that they contain, and so on."""
         reached, avoided = set(keys), set(avoiding)
@@ -100,12 +110,6 @@ class Compilation:
             reached |= found
             unvisited += found
         return reached
-
-    def _delimiters(self) -> tuple[tuple[str, str], ...]:
-        by_opening = {s.objects.words[0]: s for s in self.lexicon.sentences(Verb.OPAQUE)}
-        _limit([*by_opening.values()], MOST_DELIMITERS, "pairs of delimiters")
-        longest_first = sorted(by_opening, key=len, reverse=True)
-        return tuple((opening, by_opening[opening].objects.words[1]) for opening in longest_first)
 
     def _symbols_undefined_in(self, namespace: str) -> list[int]:
         return [

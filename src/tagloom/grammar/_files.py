@@ -9,9 +9,14 @@ from pathlib import Path
 import webencodings
 
 from tagloom.grammar._rules import GrammarError, Rule, fault
-from tagloom.grammar._sentences import VERSION, Sentence, Verb, read_sentences
+from tagloom.grammar._sentences import VERSION, Sentence, Verb, read_sentences, version_of
 
-SHIPPED = ("html", "classic", "jinja", "components", "email")
+_SHIPPED_WITH_VERSION_1 = ("html", "classic", "jinja", "components", "email")
+# Where a file's marks fit several of these equally well, the earlier is the better guess.
+SHIPPED = (
+    *("html", "classic", "partial", "jinja", "liquid", "twig", "go", "handlebars", "erb", "php"),
+    *("blade", "components", "angular", "svelte", "email"),
+)
 
 
 @dataclass(frozen=True)
@@ -47,13 +52,17 @@ def with_bases(text: Text, folder: Path, extending: tuple[Path, ...] = ()) -> li
         for sentence in text.sentences
         if sentence.verb is Verb.EXTENDS
         for name in sentence.objects.words
-        for base in _load_base(name, sentence.rule, folder, extending)
+        for base in _load_base(name, sentence.rule, folder, extending, version_of(text.sentences))
     )
     return [*dict.fromkeys(bases), text]
 
 
-def _load_base(name: str, rule: Rule, folder: Path, extending: tuple[Path, ...]) -> list[Text]:
-    if name.lower() in SHIPPED:
+def _load_base(
+    name: str, rule: Rule, folder: Path, extending: tuple[Path, ...], version: int
+) -> list[Text]:
+    # A file of version 1 may extend a file of its own that has the name of a newer grammar.
+    is_own = version == 1 and name.lower() not in _SHIPPED_WITH_VERSION_1
+    if name.lower() in SHIPPED and not (is_own and (folder / name).is_file()):
         return load_texts(name)
     try:
         if (folder / name).resolve() in extending:
@@ -75,7 +84,9 @@ def _read(path: Path) -> Text:
     sentences = text.sentences
     if not sentences or sentences[0].verb is not Verb.VERSION:
         line = sentences[0].rule.line if sentences else 1
-        raise GrammarError(text.file, line, f"a grammar file must start with 'grammar {VERSION}'")
+        raise GrammarError(
+            text.file, line, f"a grammar file must start with 'grammar 1' or 'grammar {VERSION}'"
+        )
     for sentence in sentences:
         if "\ufffd" in sentence.rule.sentence:
             raise fault(sentence.rule, "this line is not UTF-8; save the file as UTF-8")

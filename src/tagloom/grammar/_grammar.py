@@ -11,8 +11,11 @@ from tagloom.grammar._chooser import Chooser, ask, rule_for
 from tagloom.grammar._compiler import Compilation
 from tagloom.grammar._files import SHIPPED, Text, load_texts, shipped_text, with_bases
 from tagloom.grammar._lexicon import EMPTY, RAW_FLOWS, THE_DOCUMENT, Key
+from tagloom.grammar._recognition import is_named
 from tagloom.grammar._rules import Rule
-from tagloom.grammar._sentences import Trait
+from tagloom.grammar._sentences import Habit, Trait
+from tagloom.grammar._template import Template
+from tagloom.grammar._template_reader import read_template
 
 _NAMESPACES = {"html": "html", "svg": "svg", "mathml": "math"}
 
@@ -46,7 +49,7 @@ class Grammar:
 
     @staticmethod
     def load(source: str | os.PathLike[str]) -> "Grammar":
-        """Load `html`, `classic`, `jinja`, `components`, `email`, or the grammar file at a path."""
+        """Load a shipped grammar, such as `html` or `jinja`, or the grammar file at a path."""
         if not isinstance(source, str | os.PathLike):
             raise TypeError(f"a grammar is a shipped name or a path, not {type(source).__name__}")
         if isinstance(source, str) and source in SHIPPED:
@@ -86,10 +89,20 @@ class Grammar:
         key = compilation.usual_key(compilation.lexicon.fold(name), _NAMESPACES[namespace])
         return self._facts[key or THE_DOCUMENT]
 
-    @property
+    def template(self, text: str) -> Template:
+        """A template's code, blocks and exact regions, as spans of its text."""
+        if not isinstance(text, str):
+            raise TypeError(f"a template is read from a str, not {type(text).__name__}")
+        return read_template(text, self)
+
+    def reads(self, name: str | os.PathLike[str]) -> bool:
+        """Whether a file of this name is a page, or one of this grammar's templates of a page."""
+        return is_named(os.fspath(name), self._compilation.language.habits[Habit.NAMES])
+
+    @cached_property
     def delimiters(self) -> tuple[tuple[str, str], ...]:
-        """The opening and closing marks of opaque spans."""
-        return self._compilation.tables.delimiters
+        """The opening and closing marks of template code. Some code has no closing mark."""
+        return tuple((row.open, row.close) for row in self._compilation.tables.delimiters)
 
     @property
     def keeps_case(self) -> bool:

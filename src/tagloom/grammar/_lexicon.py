@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tagloom._vocabulary import SVG_MIXED_CASE_ELEMENTS
 from tagloom.grammar._rules import GrammarError, Rule, fault
-from tagloom.grammar._sentences import DOCUMENT, Items, Sentence, Verb
+from tagloom.grammar._sentences import ABOUT_CODE, DOCUMENT, Items, Sentence, Verb
 
 # The sentences of one text. A grammar is a series of these, each of which amends those before it.
 Layer = Sequence[Sentence]
@@ -173,7 +173,7 @@ class Lexicon:
 
     def _check_words(self, sentence: Sentence) -> None:
         """Note the elements that a sentence mentions, and see that its other words are defined."""
-        if sentence.verb in (Verb.EXTENDS, Verb.OPAQUE):
+        if sentence.verb in (Verb.VERSION, Verb.EXTENDS, Verb.SECTION, *ABOUT_CODE):
             return
         is_about_tags = sentence.verb in (Verb.RANKS, Verb.LIST)
         for items in (sentence.subjects, sentence.objects, sentence.clause, *sentence.steps):

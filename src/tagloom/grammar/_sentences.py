@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from tagloom.grammar._rules import Rule, fault
 
-VERSION = 1
+VERSION = 2
 DOCUMENT = "document"
 
 
@@ -30,6 +30,78 @@ class Verb(Enum):
     MAY = auto()
     MAY_NOT = auto()
     RANKS = auto()
+    # Version 2. All but the first are about a template's code.
+    SECTION = auto()
+    CODE = auto()
+    BLOCK = auto()
+    ATTRIBUTE = auto()
+    HABIT = auto()
+
+
+ABOUT_CODE = (Verb.OPAQUE, Verb.CODE, Verb.BLOCK, Verb.ATTRIBUTE, Verb.HABIT)
+SINCE_VERSION_2 = (Verb.SECTION, Verb.CODE, Verb.BLOCK, Verb.ATTRIBUTE, Verb.HABIT)
+
+
+class Habit(Enum):
+    """Facts about a template language, in plain forms. Texts in quotes stand at the _."""
+
+    EVERYWHERE = "code counts everywhere"
+    TRIMS = "code is trimmed by _"
+    SIGNS = "code may start or end with _"
+    REMARKS = "code has comment after _"
+    LINES = "statement end with line"
+    DIVIDERS = "statement end with _"
+    FENCE = "front matter is fenced by _"
+    NAMES = "files is named _"
+    MARKS = "files is marked by _"
+    HINTS = "files may be marked by _"
+    EATS = "_ eats line end"
+    ALONE = "_ stands alone"
+    PARENT = "_ names parent"
+    NEGATIONS = "_ negates condition"
+    OPPOSITES = "_ negates _"
+    JOINTS = "_ joins conditions"
+    FIRST = "_ marks first item"
+    LAST = "_ marks last item"
+
+
+class Quality(Enum):
+    """What a sentence can say of delimiters or of a block, in the parser's plain forms."""
+
+    EITHER = "statement or expression"
+    OPAQUE = "opaque"
+    STATEMENT = "statement"
+    EXPRESSION = "expression"
+    COMMENT = "comment"
+    MERGE_TAG = "merge tag"
+
+    STRINGS = "string"
+    COMMENTS = "c comment"
+    BRACKETS = "bracket"
+    ANY_SPACING = "any spacing"
+    ONLY_IN_TEXT = "only in text"
+    MAY_RUN_OUT = "or end of file"
+
+    BRANCH = "branch"
+    NEGATED = "negated branch"
+    CHOICE = "choice"
+    LOOP = "loop"
+    BLOCK = "block"
+    APART = "stands apart"
+    EXACT = "exact"
+    VERBATIM = "verbatim"
+    OPTIONAL = "may stands alone"
+
+
+def _between(first: Quality, last: Quality) -> list[Quality]:
+    order = [*Quality]
+    return order[order.index(first) : order.index(last) + 1]
+
+
+_CODE_KINDS = _between(Quality.EITHER, Quality.MERGE_TAG)
+_CODE_CONTENTS = _between(Quality.STRINGS, Quality.ANY_SPACING)
+_BLOCK_QUALITIES = _between(Quality.BRANCH, Quality.OPTIONAL)
+_HABITS = {habit.value: habit for habit in Habit}
 
 
 class Trait(Enum):
@@ -39,6 +111,7 @@ class Trait(Enum):
     BOUNDARY = auto()
     STRICT = auto()
     RAW_WITH_SCRIPTING = auto()
+    SECTION = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +132,12 @@ class Sentence:
     steps: tuple[Items, ...] = ()
     traits: tuple[Trait, ...] = ()
     only: bool = False
+    # In a sentence about code, the subjects open, the objects close, and the clause has the words
+    # of a delimiter or what continues a block. None of them keeps its quotes.
+    followers: Items = field(default_factory=Items)
+    qualities: frozenset[Quality] = frozenset()
+    element: str | None = None
+    habit: Habit | None = None
 
 
 _WORD = re.compile(r'"[^"]*"|#.*|->|<[^<>]*>|[=,]|(?:(?!->)[^\s<"#=,])+|\S')
@@ -84,7 +163,11 @@ _CANDIDATES = (_A_TAG, _A_LIST)
 _ARTICLES = frozenset({"a", "an", "the", "its", "their"})
 _PLAIN_FORMS = {
     **{verb: f"{verb}s" for verb in ("include", "contain", "tolerate", "exclude", "report")},
-    "consist": "consists",
+    **{verb: f"{verb}s" for verb in ("consist", "render", "negate", "join", "mark", "name", "eat")},
+    **{f"{noun}s": noun for noun in ("statement", "expression", "comment", "string", "bracket")},
+    **{f"{noun}s": noun for noun in ("attribute", "loop", "choice", "block", "line")},
+    "branches": "branch",
+    "stand": "stands",
     "are": "is",
     "tags": "tag",
     "boundaries": "boundary",
@@ -107,9 +190,19 @@ _QUALITIES = {
 
 def read_sentences(text: str, file: str) -> list[Sentence]:
     """Parse a text. One line of it may say two things, and so give two sentences."""
-    return [
+    sentences = [
         sentence for rule, words in _lines(text, file) for sentence in _Parser(rule, words).parse()
     ]
+    if version_of(sentences) == 1:
+        for sentence in sentences:
+            if sentence.verb in SINCE_VERSION_2:
+                raise fault(sentence.rule, "this sentence needs 'grammar 2' at the top of the file")
+    return sentences
+
+
+def version_of(sentences: list[Sentence]) -> int:
+    is_stated = sentences and sentences[0].verb is Verb.VERSION
+    return int(sentences[0].objects.words[0]) if is_stated else VERSION
 
 
 def _lines(text: str, file: str) -> Iterator[tuple[Rule, list[str]]]:
@@ -157,8 +250,12 @@ class _Parser:
         elif self._take("names"):
             self._need("keep case", "'keep their case'")
             yield Sentence(rule, Verb.KEEP_CASE)
+        elif habit := self._habit():
+            yield habit
+        elif self._take("attribute"):
+            yield self._block(Verb.ATTRIBUTE, self._texts(), Items())
         elif self._sees(_A_STRING):
-            yield self._opaque()
+            yield self._pair()
         elif "->" in self.words:
             rejected = self._words(_A_TAG, _A_TOKEN)
             self._need("->")
@@ -170,23 +267,96 @@ class _Parser:
             yield from self._about(self._items(*_ELEMENTS))
 
     def _version(self) -> Sentence:
-        if self._take(str(VERSION)):
-            return Sentence(self.rule, Verb.VERSION)
         found = "".join(self.words[self.at : self.at + 1])
-        if re.fullmatch(r"[1-9][0-9]*", found):
+        if not re.fullmatch(r"[1-9][0-9]*", found):
+            raise self._expected(f"1 or {VERSION}, the version of the language")
+        if found not in map(str, range(VERSION + 1)):
             raise fault(
                 self.rule, f"version {found} of the language needs a later release of tagloom"
             )
-        raise self._expected(f"{VERSION}, the version of the language")
+        self.at += 1
+        return Sentence(self.rule, Verb.VERSION, objects=Items((found,)))
 
-    def _opaque(self) -> Sentence:
-        opening = self._word(_A_STRING)[1:-1]
-        self._need("to")
-        closing = self._word(_A_STRING)[1:-1]
-        self._need("is opaque")
-        if not (opening + closing).isascii():
+    def _habit(self) -> Sentence | None:
+        shape = re.sub("_( _)+", "_", " ".join("_" if w[0] == '"' else w for w in self.words))
+        if shape not in _HABITS:
+            if self.words[:1] in (["code"], ["files"], ["front"], ["statement"]):
+                raise fault(self.rule, "this is no sentence about code or files; see the manual")
+            return None
+        lists = []
+        while self.at < len(self.words):
+            if self.words[self.at][0] == '"':
+                lists.append(self._texts())
+            else:
+                self.at += 1
+        subjects, objects = [*lists, Items(), Items()][:2]
+        return Sentence(self.rule, Verb.HABIT, subjects, objects, habit=_HABITS[shape])
+
+    def _pair(self) -> Sentence:
+        """A sentence about delimiters, or about the statements that open and close a block."""
+        openings = self._texts()
+        words = self._texts() if self._take("before") else Items()
+        closings = self._texts() if self._take("to") else Items()
+        qualities = {Quality.MAY_RUN_OUT} if self._take(Quality.MAY_RUN_OUT.value) else set()
+        start = self.at
+        if not (kind := self._take("is") and self._quality(_CODE_KINDS)):
+            self.at = start
+            if not closings.words:
+                raise self._expected("'to'")
+            if words.words or qualities:
+                raise self._expected("'is a statement', 'is an expression' or 'is a comment'")
+            return self._block(Verb.BLOCK, openings, closings)
+
+        qualities.add(kind)
+        if self._take("with"):
+            while quality := self._quality(_CODE_CONTENTS):
+                qualities.add(quality)
+                self._take("and")
+            if qualities.isdisjoint(_CODE_CONTENTS):
+                raise self._expected("strings, C comments, brackets or 'any spacing'")
+        if self._take(Quality.ONLY_IN_TEXT.value):
+            qualities.add(Quality.ONLY_IN_TEXT)
+        if not "".join((*openings.words, *closings.words, *words.words)).isascii():
             raise fault(self.rule, "delimiters must be ASCII")
-        return Sentence(self.rule, Verb.OPAQUE, objects=Items((opening, closing)))
+        if len(closings.words) > 1:
+            raise fault(self.rule, "a delimiter has one closing mark")
+        is_old = len(openings.words) == len(closings.words) and qualities == {Quality.OPAQUE}
+        verb = Verb.OPAQUE if is_old and not words.words else Verb.CODE
+        return Sentence(self.rule, verb, openings, closings, words, qualities=frozenset(qualities))
+
+    def _block(self, verb: Verb, openings: Items, closings: Items) -> Sentence:
+        qualities, element = set(), None
+        while self._take("and") or self._take("is") or self.at < len(self.words):
+            self._take("is")
+            if quality := self._quality(_BLOCK_QUALITIES):
+                qualities.add(quality)
+            elif self._take("renders"):
+                element = self._word(_AN_ELEMENT).strip("<>")
+            else:
+                break
+        if not qualities and not element:
+            raise self._expected(
+                "'is' and one of opaque, a statement, an expression, a comment, a branch, a loop, "
+                "a choice, a block and exact; or 'stands apart' or 'renders'"
+            )
+        parts = self._texts() if verb is Verb.BLOCK and self._take("with") else Items()
+        followers = self._texts() if self._take("followed by") else Items()
+        return Sentence(
+            self.rule,
+            verb,
+            openings,
+            closings,
+            parts,
+            followers=followers,
+            qualities=frozenset(qualities),
+            element=element,
+        )
+
+    def _quality(self, choices: list[Quality]) -> Quality | None:
+        return next((quality for quality in choices if self._take(quality.value)), None)
+
+    def _texts(self) -> Items:
+        return Items(tuple(word[1:-1] for word in self._words(_A_STRING)))
 
     def _naming(self) -> Sentence:
         if self._sees(_A_GROUP):
@@ -232,6 +402,12 @@ class _Parser:
             if not all(word.startswith("<") for word in subjects.words):
                 raise fault(rule, "only an element can be like another")
             yield Sentence(rule, Verb.LIKE, subjects, Items((self._word(_AN_ELEMENT),)))
+        elif self._take("*cdata when"):
+            attribute = self._word(_A_STRING)[1:-1]
+            self._need("is not")
+            clause = Items((attribute, self._word(_A_STRING)[1:-1]))
+            yield Sentence(rule, Verb.MAY, subjects, traits=(Trait.SECTION,))
+            yield Sentence(rule, Verb.SECTION, clause=clause)
         elif quality := next(filter(self._take, _QUALITIES), None):
             verb, trait = _QUALITIES[quality]
             yield Sentence(rule, verb, subjects, traits=(trait,))

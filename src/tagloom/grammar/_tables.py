@@ -26,6 +26,34 @@ class Flag(IntFlag):
     INLINE = 16
     RAW_WITH_SCRIPTING = 32
     STRICT = 64
+    SECTION = 128
+
+
+class CodeKind(IntEnum):
+    OPAQUE = 0
+    STATEMENT = 1
+    EXPRESSION = 2
+    EITHER = 3
+    COMMENT = 4
+
+
+class Reading(IntFlag):
+    STRINGS = 1
+    COMMENTS = 2
+    BRACKETS = 4
+    MAY_RUN_OUT = 8
+    ANY_SPACING = 16
+    ONLY_IN_TEXT = 32
+
+
+class DelimiterRow(NamedTuple):
+    """As core/base/context.h has it."""
+
+    open: str
+    close: str
+    words: str
+    traits: int
+    kind: int
 
 
 class SymbolRow(NamedTuple):
@@ -72,4 +100,7 @@ class Tables:
     fragment_model: int = 0
     chooser_rule: int = 0
     keeps_case: bool = False
-    delimiters: tuple[tuple[str, str], ...] = ()
+    delimiters: tuple[DelimiterRow, ...] = ()
+    fence: str = ""
+    language_attribute: str = ""
+    markup_language: str = ""

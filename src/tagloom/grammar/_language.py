@@ -1,0 +1,280 @@
+"""What a grammar's sentences say about a template language."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+from tagloom.grammar._lexicon import Layer
+from tagloom.grammar._patterns import Match, Pattern, first_word, stays_within_parentheses
+from tagloom.grammar._rules import fault
+from tagloom.grammar._sentences import Habit, Quality, Sentence, Verb
+from tagloom.grammar._tables import CodeKind, DelimiterRow, Reading
+
+MOST_DELIMITERS = 32
+
+BlockKind = Literal["branch", "loop", "apart", "block"]
+_BLOCK_KINDS: dict[Quality, BlockKind] = {
+    Quality.BRANCH: "branch",
+    Quality.NEGATED: "branch",
+    Quality.CHOICE: "branch",
+    Quality.LOOP: "loop",
+    Quality.APART: "apart",
+}
+_STRING = r""""(?:[^"\\]|\\.)*+"?|(?<!\w)'(?:[^'\\]|\\.)*+'?"""
+_BRACKETS = {"(": ")", "[": "]", "{": "}"}
+
+
+@dataclass(frozen=True, eq=False)
+class BlockRule:
+    sentence: Sentence
+
+    def __contains__(self, quality: Quality) -> bool:
+        return quality in self.sentence.qualities
+
+    @cached_property
+    def kind(self) -> BlockKind:
+        return next((kind for quality, kind in _BLOCK_KINDS.items() if quality in self), "block")
+
+    @cached_property
+    def is_exact(self) -> bool:
+        return Quality.EXACT in self or Quality.VERBATIM in self
+
+
+# A kind of block, with what NAME stands for if its end repeats that.
+Pairing = tuple[BlockRule, str]
+
+
+@dataclass(slots=True)
+class Meaning:
+    """All that a statement can do. What is open decides which of it applies."""
+
+    text: str
+    opens: Pairing | None = None
+    condition: str = ""
+    # For each kind of block, the condition of the new branch if it has one.
+    continues: dict[BlockRule, str | None] = field(default_factory=dict)
+    follows: dict[BlockRule, str | None] = field(default_factory=dict)
+    closes: list[Pairing] = field(default_factory=list)
+    names_parent: bool = False
+
+
+class _Entry(NamedTuple):
+    role: Literal["opens", "continues", "follows", "closes", "alone"]
+    pattern: Pattern
+    rule: BlockRule
+
+
+class Language:
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        sentences = [sentence for layer in layers for sentence in layer]
+        self.habits: dict[Habit, list[str]] = {habit: [] for habit in Habit}
+        self._opposites: list[tuple[str, str]] = []
+        self._stated: set[Habit | None] = set()
+        for sentence in sentences:
+            self._stated.add(sentence.habit)
+            if sentence.habit:
+                self.habits[sentence.habit] += sentence.subjects.words
+            if sentence.habit is Habit.OPPOSITES:
+                self._opposites += ((w, sentence.objects.words[0]) for w in sentence.subjects.words)
+            if sentence.habit is Habit.FENCE and not sentence.subjects.words[-1].isascii():
+                raise fault(sentence.rule, "delimiters must be ASCII")
+        self.counts_everywhere = Habit.EVERYWHERE in self._stated
+        self.fence = "".join(self.habits[Habit.FENCE][-1:])
+        self.trims = frozenset("".join(self.habits[Habit.TRIMS]))
+        self.padding = "".join((*self.trims, *self.habits[Habit.SIGNS], " \t\n\r\f"))
+        self.delimiters = _delimiters(sentences)
+        self.edges = [self._edges(row) for row in self.delimiters]
+        self.merge_tags = marks_of(s for s in sentences if Quality.MERGE_TAG in s.qualities)
+        self.has_sections = any(sentence.verb is Verb.SECTION for sentence in sentences)
+        self.attributes = {
+            name: BlockRule(sentence)
+            for sentence in sentences
+            if sentence.verb is Verb.ATTRIBUTE
+            for name in sentence.subjects.words
+        }
+        self._entries = _entries_by_first_word(layers)
+        self._patterns = {
+            habit: [Pattern(text) for text in self.habits[habit]]
+            for habit in (Habit.PARENT, Habit.FIRST, Habit.LAST)
+        }
+        self.meanings = lru_cache(maxsize=4096)(self._meanings)
+        self.condition = lru_cache(maxsize=4096)(self._condition)
+
+    def _edges(self, row: DelimiterRow) -> tuple[int, int, bool]:
+        """How far from the start and the end trim marks stand, and whether a line end is eaten."""
+        opening = row.open.partition(" ")[0]
+        before = next((i for i, sign in enumerate(opening) if sign in self.trims), len(opening))
+        closing = row.close.rpartition(" ")[2].lstrip("".join(self.trims))
+        return before, len(closing) + 1, (row.close or row.open) in self.habits[Habit.EATS]
+
+    def _meanings(self, code: str) -> tuple[Meaning, ...]:
+        """Those of the statements in a piece of code that have any."""
+        meanings = (self._meaning(" ".join(text.split())) for text in self._statements(code))
+        return tuple(
+            m for m in meanings if m.opens or m.continues or m.follows or m.closes or m.names_parent
+        )
+
+    def _meaning(self, text: str) -> Meaning:
+        meaning = Meaning(text)
+        meaning.names_parent = self._fits(Habit.PARENT, text)
+        entries = self._entries.get(first_word(text)) or self._entries[None]
+        may_open = True
+        for role, pattern, rule in entries:
+            if (role == "opens" and not may_open) or not (match := pattern.match(text)):
+                continue
+            condition = match.rest if "..." in pattern.text else None
+            if role == "opens":
+                meaning.opens = rule, match.name * _repeats_name(rule)
+                meaning.condition = _subject(match, meaning.opens[1]) or text
+            elif role == "continues":
+                meaning.continues.setdefault(rule, condition)
+            elif role == "follows":
+                meaning.follows.setdefault(rule, condition)
+            elif role == "closes" and not match.name:
+                meaning.closes.append((rule, ""))
+            elif role == "closes" and not meaning.closes:
+                meaning.closes.append((rule, match.name))
+            # The pattern that says most decides: `else {` is no further case of `... {`.
+            may_open = False
+        return meaning
+
+    def _fits(self, habit: Habit, text: str) -> bool:
+        return any(pattern.match(text) for pattern in self._patterns[habit])
+
+    @cached_property
+    def _code_pieces(self) -> re.Pattern[str] | None:
+        dividers = self.habits[Habit.DIVIDERS] + ["\n", "\r"] * (Habit.LINES in self._stated)
+        if not dividers:
+            return None
+        remarks = [rf"{re.escape(mark)}[^\r\n]*" for mark in self.habits[Habit.REMARKS]]
+        if any(row.traits & Reading.COMMENTS for row in self.delimiters):
+            remarks += r"//[^\r\n]*", r"/\*.*?(?:\*/|\Z)"
+        return re.compile(
+            f"{_STRING}|(?P<remark>{'|'.join(remarks) or '(?!)'})"
+            f"|(?P<divider>{'|'.join(map(re.escape, dividers))})|(?P<bracket>[][(){{}}])",
+            re.DOTALL,
+        )
+
+    def _statements(self, code: str) -> Iterator[str]:
+        """Divides code outside its strings, comments and pairs of brackets."""
+        if not (pieces := self._code_pieces):
+            yield code
+            return
+        code = pieces.sub(lambda piece: " " if piece["remark"] else piece[0], code)
+        cuts: list[int] = []
+        unclosed: list[tuple[str, int]] = []
+        for piece in pieces.finditer(code):
+            if piece["divider"]:
+                cuts.append(piece.end())
+            elif piece["bracket"] in _BRACKETS:
+                unclosed.append((_BRACKETS[piece[0]], len(cuts)))
+            elif unclosed and piece[0] == unclosed[-1][0]:
+                del cuts[unclosed.pop()[1] :]
+        for start, end in zip([0, *cuts], [*cuts, len(code)], strict=True):
+            yield code[start:end]
+
+    def _condition(self, text: str) -> tuple[str, bool, Literal["first", "last"] | None]:
+        """A condition without its negations, whether it is negated, and the item that it marks."""
+        negated = False
+        text = " ".join(text.split())
+        for _ in range(8):
+            if text[:1] + text[-1:] == "()" and stays_within_parentheses(text[1:-1]):
+                text = text[1:-1].strip()
+            elif (positive := self._negated(text)) is not None:
+                text, negated = positive, not negated
+            else:
+                break
+        if self._fits(Habit.FIRST, text):
+            return text, negated, "first"
+        return text, negated, "last" if self._fits(Habit.LAST, text) else None
+
+    def _negated(self, text: str) -> str | None:
+        """The condition that this one negates."""
+        if not any(w in text for w in self.habits[Habit.NEGATIONS] + self.habits[Habit.OPPOSITES]):
+            return None
+        # What is in strings and parentheses neither joins nor negates the whole.
+        outline = re.sub(_STRING, lambda string: "_" * len(string[0]), text)
+        for _ in range(4):
+            outline = re.sub(r"\([^()]*\)", lambda group: "_" * len(group[0]), outline)
+        if any(_find_word(joint, outline) for joint in self.habits[Habit.JOINTS]):
+            return None
+        for word in self.habits[Habit.NEGATIONS]:
+            if (found := _find_word(word, text)) and found.start() == 0:
+                return text[found.end() :].strip()
+        for word, opposite in self._opposites:
+            if found := _find_word(word, outline):
+                return text[: found.start()] + opposite + text[found.end() :]
+        return None
+
+
+def _find_word(word: str, text: str) -> re.Match[str] | None:
+    if word not in text:
+        return None
+    return re.search(rf"\b{re.escape(word)}\b" if word[0].isalpha() else re.escape(word), text)
+
+
+def _repeats_name(rule: BlockRule) -> bool:
+    return any("NAME" in text for text in rule.sentence.objects.words)
+
+
+def _subject(match: Match, name: str) -> str:
+    return f"{name} {match.rest}".strip()
+
+
+def marks_of(sentences: Iterable[Sentence]) -> list[tuple[str, str]]:
+    return [(mark, "".join(s.objects.words)) for s in sentences for mark in s.subjects.words]
+
+
+def _entries_by_first_word(layers: Sequence[Layer]) -> dict[str | None, list[_Entry]]:
+    """In each list, the pattern that says most comes first; among equals, the last one written."""
+    entries: list[_Entry] = []
+    for sentence in (sentence for layer in reversed(layers) for sentence in reversed(layer)):
+        rule = BlockRule(sentence)
+        if sentence.habit is Habit.ALONE:
+            entries += (_Entry("alone", Pattern(text), rule) for text in sentence.subjects.words)
+        elif sentence.verb is Verb.BLOCK:
+            if _repeats_name(rule) and not all("NAME" in w for w in sentence.subjects.words):
+                raise fault(sentence.rule, "the end repeats a NAME that the start does not have")
+            entries += (
+                *(_Entry("opens", Pattern(text), rule) for text in sentence.subjects.words),
+                *(_Entry("continues", Pattern(text), rule) for text in sentence.clause.words),
+                *(_Entry("follows", Pattern(text), rule) for text in sentence.followers.words),
+                *(
+                    _Entry("closes", Pattern(t, is_prefix=True), rule)
+                    for t in sentence.objects.words
+                ),
+            )
+    entries.sort(key=lambda entry: (-len(entry.pattern.literal), entry.role == "alone"))
+    return {
+        word: [entry for entry in entries if entry.pattern.first_word in (word, None)]
+        for word in {None, *(entry.pattern.first_word for entry in entries)}
+    }
+
+
+def _delimiters(sentences: list[Sentence]) -> tuple[DelimiterRow, ...]:
+    """The longest opening mark comes first. A later sentence replaces one about the same mark, but
+    adds to its words."""
+    rows: dict[tuple[str, str | None], DelimiterRow] = {}
+    words: defaultdict[tuple[str, str | None], str] = defaultdict(str)
+    for sentence in sentences:
+        if sentence.verb not in (Verb.OPAQUE, Verb.CODE) or Quality.MERGE_TAG in sentence.qualities:
+            continue
+        names = {quality.name for quality in sentence.qualities}
+        traits = sum(trait for name, trait in Reading.__members__.items() if name in names)
+        kind = next(kind for kind in CodeKind if kind.name in names)
+        for word in sentence.clause.words:
+            if not re.fullmatch(r"\w+|\w*\*|\*\(", word):
+                raise fault(sentence.rule, f'"{word}" is no word, such as "if", "end*" or "*("')
+        for opening, closing in marks_of([sentence]):
+            if Quality.ANY_SPACING in sentence.qualities and " " in (opening[0], closing[:1]):
+                raise fault(sentence.rule, "with any spacing, a mark cannot start with a space")
+            key = opening, closing if sentence.clause.words else None
+            words[key] += "".join(f"{word} " for word in sentence.clause.words)
+            rows[key] = DelimiterRow(opening, closing, words[key], int(traits), kind.value)
+        if len(rows) > MOST_DELIMITERS:
+            most = f"a grammar can have at most {MOST_DELIMITERS} pairs of delimiters"
+            raise fault(sentence.rule, most)
+    return tuple(sorted(rows.values(), key=lambda row: -len(row.open)))
