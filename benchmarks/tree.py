@@ -12,9 +12,12 @@ from types import SimpleNamespace
 from typing import Any
 
 import turbohtml
+from resiliparse.parse.encoding import detect_encoding
+from resiliparse.parse.html import HTMLTree
 from selectolax.lexbor import LexborHTMLParser
 
 import tagloom
+from benchmarks import corpus
 from benchmarks.measure import OURS, Figure, Race, memory_growth, page_set
 from tagloom.adapters import HTMLParser
 from tagloom.filters import Chain
@@ -250,6 +253,16 @@ JOBS = [
         target=1,
         inputs=lambda: {"fragment": [FRAGMENT] * 1000},
         agree=lambda ours, theirs: ours.html in theirs.html,
+    ),
+    Race(
+        "undeclared",
+        "Parse legacy pages with no label",
+        tagloom.parse,
+        {"resiliparse": lambda page: HTMLTree.parse_from_bytes(page, detect_encoding(page))},
+        target=1.5,
+        inputs=lambda: {"legacy": list(map(corpus.workloads().undeclared, page_set("legacy")))},
+        agree=lambda ours, theirs: ours.title.split() == theirs.title.split(),
+        tolerance=0.2,
     ),
     Figure("threads", "Parse on two threads", two_threads),
     Figure("size", "Memory for all trees, inputs included", functools.partial(memory, True)),

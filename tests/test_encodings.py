@@ -4,6 +4,9 @@ import itertools
 import json
 import random
 import re
+import signal
+import sys
+from urllib.parse import unquote_to_bytes
 
 import pytest
 import webencodings
@@ -11,6 +14,7 @@ import webencodings
 import tagloom
 from support import chunked, chunkings, each_case, pages, randomly_chunked, shared
 from tagloom._core.source import codec_for
+from tagloom._encoding.charsets import charset_named
 
 WINDOW = 1 << 16
 
@@ -200,6 +204,14 @@ def test_an_error_never_swallows_a_delimiter(label):
         assert text.text[1::2] == "<"
 
 
+GARBLED_BY_CHROMIUM = {
+    b"\x88\x62": "Ê\u0304",
+    b"\x88\x64": "Ê\u030c",
+    b"\x88\xa3": "ê\u0304",
+    b"\x88\xa5": "ê\u030c",
+}
+
+
 def test_decoders_agree_with_chromium(tab):
     script = """([name, sequences]) => JSON.stringify(JSON.parse(sequences).map(
         bytes => new TextDecoder(name).decode(new Uint8Array([...bytes, 32])).slice(0, -1)))"""
@@ -208,6 +220,11 @@ def test_decoders_agree_with_chromium(tab):
         sequences = [[lead] for lead in range(0x80, 0x100)]
         if name in MULTI_BYTE:
             sequences += itertools.product(range(0x80, 0x100), [0x30, *range(0x40, 0x100)])
+        if name == "euc-jp":
+            sequences += itertools.product([0x8F], range(0xA1, 0xFF), [0x41, *range(0xA0, 0x100)])
+        if name == "gb18030":
+            leads, digits = (*range(0x81, 0x86), 0x90, 0xE3), b"0123456789"
+            sequences += itertools.product(leads, digits, range(0x80, 0x100), digits)
         expected = json.loads(tab.evaluate(script, [name, json.dumps(sequences)]))
         data = b"".join(bytes(sequence) + b"<br>" for sequence in sequences)
         actual = [t.text for t in tagloom.tokenize(data, encoding=name) if t.kind == "text"]
@@ -216,12 +233,109 @@ def test_decoders_agree_with_chromium(tab):
             for sequence, ours, theirs in zip(sequences, actual, expected, strict=True)
             if ours != theirs
         ]
-        if name == "big5":
-            # Python lacks Hong Kong's additions of 2008, and Chromium garbles four pairs.
-            assert len(wrong) <= 198
-            assert sum("\ufffd" not in ours for _, ours in wrong) <= 6
-        else:
-            assert wrong == [], name
+        assert dict(wrong) == (GARBLED_BY_CHROMIUM if name == "big5" else {}), name
+
+
+def test_encoders_agree_with_chromium(chromium):
+    """Through the query of a link, for what an encoding has and what it lacks."""
+    script = """texts => JSON.stringify(JSON.parse(texts).map(
+        text => Object.assign(document.createElement("a"), {href: `/?${text}.`}).search))"""
+    context = chromium.new_context(offline=True)
+    context.route("**", lambda route: route.fulfill(body="", content_type=header))
+    tab = context.new_page()
+    # The other single-byte encoders are their decoders turned round, as these two are.
+    for name in *MULTI_BYTE, "iso-2022-jp", "windows-1255", "x-user-defined", "utf-16le":
+        header = f"text/html;charset={name}"
+        tab.goto("http://localhost/")
+        charset = charset_named(name)
+        codes = [*range(0x80, 0x3400), *range(0x5340, 0x5346), *range(0x3400, 0xD800, 7)]
+        codes += [*range(0xE000, 0x10010), 0x21D53, 0x200CC]
+        codes = codes[:: 1 if name in (*MULTI_BYTE, "iso-2022-jp") else 11]
+        texts = ["".join(map(chr, piece)) for piece in chunked(codes, 512)] + ["¥a~語¥é‾\ud800"]
+        theirs = json.loads(tab.evaluate(script, json.dumps(texts)))
+        for text, query in zip(texts, theirs, strict=True):
+            ours = charset.encode_query(f"{text}.")
+            assert unquote_to_bytes(ours) == unquote_to_bytes(query[1:]), (name, text)
+    context.close()
+
+
+@pytest.mark.parametrize("label", [*MULTI_BYTE, "iso-2022-jp", "windows-1255", "koi8-u"])
+def test_what_is_written_into_a_page_reads_back(label):
+    charset = charset_named(label)
+    text = "".join(filter(charset.has, map(chr, [*range(0x80, 0x10000), 0x21D53])))
+    assert len(text) > 100 and charset.decode(charset.encode(text)) == text
+
+
+@pytest.mark.parametrize("label", MULTI_BYTE)
+def test_any_bytes_decode_alike_whole_and_between_tags(label):
+    generator = random.Random(label)
+    pieces = [bytes(generator.choices(b"\x80\x81\x84\x8e\x8f\xa1\xe3\xfe\xff09@a", k=6)) + b" "]
+    pieces += [
+        bytes(generator.sample(pieces[0][:6] + b"\x8f\x81\xa10", 6)) + b" " for _ in range(999)
+    ]
+    assert text_of(b"<br>".join(pieces), encoding=label) == charset_named(label).decode(
+        b"".join(pieces)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "saved_as"),
+    [
+        ("Weaving\xa0•\xa0© 1999, it’s 20°", "cp1252"),
+        ("It’s “plain weave”, she said", "gbk"),
+        ("It’s “plain weave”, she said", "cp932"),
+        ("Größe der Kette und Schußfäden", "cp1252"),
+        ("Faqja që kërkuat nuk u gjet", "cp1252"),
+        ("Żółta wełna jest już dostępna w sklepie, proszę zamówić więcej", "iso8859_2"),
+        ("Příliš žluťoučký kůň úpěl ďábelské ódy", "cp1250"),
+        ("Dokuma tezgâhı için ışık ve gölge değişimi", "cp1254"),
+        ("Ткацкий станок стоит у окна", "cp1251"),
+        ("Ткацкий станок стоит у окна", "cp866"),
+        ("Ο αργαλειός βρίσκεται δίπλα στο παράθυρο", "cp1253"),
+        ("הנול עומד ליד החלון בחדר", "cp1255"),
+        ("النول بجانب النافذة في الغرفة", "cp1256"),
+        ("織機は窓のそばにあります。", "cp932"),
+        ("織機は窓のそばにあります。", "euc_jp"),
+        ("베틀은 창문 옆에 있습니다", "cp949"),
+        ("织布机在窗户的旁边，我们每天都用它。", "gbk"),
+        ("織布機在窗戶的旁邊，我們每天都用它。", "big5"),
+    ],
+)
+def test_an_undeclared_encoding_is_guessed(text, saved_as):
+    for copies, start in itertools.product((1, 3000), ("", "a", "<i title='’'>" * 2000)):
+        page = f"<p>{start}<p>{text * copies}</p>".encode(saved_as, "ignore")
+        document = tagloom.parse(page)
+        assert document.select("p")[1].text == text * copies, (document.encoding, copies, start[:9])
+        assert encoding_of(chunked(page, 7)) == document.encoding
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda page, document: document.html,
+        lambda page, document: document.readable_text(),
+        lambda page, document: document.select("a[title='中']"),
+        lambda page, document: [token.text for token in tagloom.tokenize(page)],
+        lambda page, document: tagloom.parse(page).errors,
+        lambda page, document: [link.text for link in tagloom.extract_links(page, "http://a/")],
+    ],
+)
+def test_an_exception_from_a_signal_handler_comes_out_as_itself(job):
+    page = ("<meta charset=gbk>" + '<p>中文<a title=文 href="http://e.com/">中</a>' * 5000).encode(
+        "gbk"
+    )
+    document = tagloom.parse(page)
+    job(page, document)
+    previous = signal.signal(signal.SIGALRM, lambda *_: sys.exit(143))
+    try:
+        for delay in range(1, 9):
+            with pytest.raises(SystemExit):
+                signal.setitimer(signal.ITIMER_REAL, delay / 2000)
+                for _ in range(5000):
+                    job(page, document)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
 
 
 PIECES = {

@@ -1,1 +1,1 @@
-core_sources += files('sniff.c')
+core_sources += files('excerpt.c', 'sniff.c')

@@ -142,6 +142,12 @@ static void find_need(tl_sniffer *sniffer, tl_bytes chunk) {
     static const uint8_t escape[4] = {ESCAPE, ESCAPE, ESCAPE, ESCAPE};
     const uint8_t *end = chunk.data + chunk.length;
     const uint8_t *found = tl_scan.find_any_or_high(chunk.data, end, escape);
+    size_t room = sizeof sniffer->lead_in, plain = (size_t)(found - chunk.data);
+    size_t taken = plain < room ? plain : room;
+    if (taken) {
+        memmove(sniffer->lead_in, sniffer->lead_in + taken, room - taken);
+        memcpy(sniffer->lead_in + room - taken, found - taken, taken);
+    }
     if (found < end)
         sniffer->needed_at = sniffer->length + (uint64_t)(found - chunk.data);
 }

@@ -4,6 +4,7 @@
  * knows no raw text. A later meta counts only where a browser's parser would see one. */
 #pragma once
 
+#include "sniff/excerpt.h"
 #include "tokenizer/tokenizer.h"
 
 /* The standard's prescan reads this many bytes. */
@@ -25,6 +26,7 @@ typedef struct tl_sniffer {
     void *client;
     tl_tokenizer prescan, late;
     tl_buffer scratch;
+    uint8_t lead_in[TL_PASSAGE_MARGIN];
     bool has_left_head, has_given_up;
 } tl_sniffer;
 
@@ -35,3 +37,8 @@ void tl_sniffer_free(tl_sniffer *sniffer);
 
 /* The chunk is borrowed during the call only. Feed no more once a meta is accepted. */
 void tl_sniffer_feed(tl_sniffer *sniffer, tl_bytes chunk, bool is_last);
+
+/* The last bytes before `needed_at`, which a stream has passed on; NULs where there were none. */
+static inline tl_bytes tl_sniffer_lead_in(const tl_sniffer *sniffer) {
+    return (tl_bytes){sniffer->lead_in, sizeof sniffer->lead_in};
+}

@@ -1,1 +1,1 @@
-"""The Encoding standard on Python's codecs. Most input in UTF-8 never loads this package."""
+"""The Encoding standard. Most input in UTF-8 never loads this package."""

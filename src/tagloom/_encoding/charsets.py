@@ -1,29 +1,31 @@
-"""Decoders and encoders: Python's, corrected where they differ from the Encoding standard."""
+"""The Encoding standard's decoders and encoders."""
 
 import codecs
 import functools
+import itertools
 import re
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Iterable
 
-import webencodings
-
-REPLACEMENT = "\ufffd"
+from tagloom._core.legacy import Decoder
+from tagloom._encoding import indexes
+from tagloom._encoding.indexes import REPLACEMENT, Index
+from tagloom._encoding.transcoders import transcoder_for
 
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
-
-_SINGLE_BYTE_CORRECTIONS = {
-    "koi8-u": {0xAE: "\u045e", 0xBE: "\u040e"},
-    "windows-1255": {0xCA: "\u05ba"},
-}
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+# The bytes of each code point, as `codecs.charmap_encode` takes them.
+_Spellings = dict[int, bytes]
+_ASCII_SPELLINGS = {byte: bytes([byte]) for byte in range(0x80)}
 
 
 class Charset:
     """An encoding whose text the core reads as UTF-8."""
 
-    # How bytes group into characters: one of the core's encoding families.
-    family = "utf-8"
+    # With which the core reads the bytes as they are, if it can.
+    decoder: Decoder | None = None
 
-    def __init__(self, name: str, python_name: str) -> None:
+    def __init__(self, name: str, python_name: str = "utf-8") -> None:
         self.name = name
         self._python_name = python_name
 
@@ -31,15 +33,19 @@ class Charset:
         return data.decode(self._python_name, "replace")
 
     def encode(self, text: str) -> bytes:
-        """Raises UnicodeEncodeError for what the encoding lacks."""
+        """Bytes that decode to the text. Raises UnicodeEncodeError for what the encoding lacks."""
         return text.encode(self._python_name)
 
+    def encode_query(self, text: str) -> bytes:
+        """A URL's query as a browser encodes it, before its bytes are percent-encoded."""
+        return _SURROGATE.sub(REPLACEMENT, text).encode()
+
     def has(self, character: str) -> bool:
-        # Some of Python's encoders substitute a look-alike, which may even be ASCII.
         try:
-            return self.decode(self.encode(character)) == character
+            self.encode(character)
         except UnicodeEncodeError:
             return False
+        return True
 
     def fit(self, text: str, references: bool) -> str:
         """The text with a character reference, or else an error, for each character lacking."""
@@ -58,163 +64,234 @@ class Charset:
         return _BEYOND_ASCII.sub(fitted, text)
 
 
-class _SingleByte(Charset):
-    family = "single-byte"
-
-    def __init__(self, name: str, codec: codecs.CodecInfo) -> None:
-        super().__init__(name, codec.name)
-        corrections = _SINGLE_BYTE_CORRECTIONS.get(name, {})
-        self._characters = "".join(
-            corrections.get(byte)
-            or codec.decode(bytes([byte]), "ignore")[0]
-            or (chr(byte) if byte < 0xA0 else "\ufffe")  # The latter marks a gap in a charmap.
-            for byte in range(256)
-        )
-        self._bytes = codecs.charmap_build(self._characters)
-
-    def decode(self, data: bytes) -> str:
-        return codecs.charmap_decode(data, "replace", self._characters)[0]
-
-    def encode(self, text: str) -> bytes:
-        return codecs.charmap_encode(text, "strict", self._bytes)[0]
+def _spelled(entries: Iterable[tuple[bytes, str]]) -> _Spellings:
+    """Of several sequences for one character, the first counts."""
+    return {ord(text): sequence for sequence, text in reversed([*entries]) if len(text) == 1}
 
 
-class _MultiByte(Charset):
-    """`sequence` matches the bytes that the standard reads as one character or one error.
+def _reference_in_query(character: str) -> str:
+    return f"%26%23{ord(REPLACEMENT if _SURROGATE.match(character) else character)}%3B"
 
-    Where Python's decoder rejects such a sequence, `supplement` may know it. Where Python
-    gives a character in `wrong`, the standard gives the one at the same place in `right`.
+
+def _write_references(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(map(_reference_in_query, error.object[error.start : error.end])), error.end
+
+
+codecs.register_error("tagloom-query", _write_references)
+
+
+class _Indexed(Charset):
+    """An encoding that the core decodes by a table. As it stands, one of a single byte.
+
+    The standard's encoder, which queries get, lacks some characters that its decoder has, and
+    writes a few others as look-alikes. A page gets every character that reads back as itself.
     """
 
-    def __init__(
-        self,
-        name: str,
-        python_name: str,
-        *,
-        family: str,
-        sequence: bytes,
-        supplement: Callable[[bytes], str] = lambda sequence: REPLACEMENT,
-        wrong: str = "",
-        right: str = "",
-    ) -> None:
-        super().__init__(name, python_name)
-        self.family = family
-        self._sequence = re.compile(sequence + b"|.", re.DOTALL)
-        self._supplement = supplement
-        self._corrections = str.maketrans(wrong, right)
-        self._inverse = str.maketrans(right, wrong)
-        for one_way in (REPLACEMENT, "\u3000"):
-            self._inverse.pop(ord(one_way), None)
-        self._errors = f"tagloom-{name}"
-        codecs.register_error(self._errors, self._recover)
-
-    def decode(self, data: bytes) -> str:
-        text = data.decode(self._python_name, self._errors)
-        return text.translate(self._corrections) if self._corrections else text
-
-    def encode(self, text: str) -> bytes:
-        return super().encode(text.translate(self._inverse))
-
-    def _recover(self, error: UnicodeError) -> tuple[str, int]:
-        assert isinstance(error, UnicodeDecodeError)
-        match = self._sequence.match(error.object, error.start)
-        assert match
-        sequence = match[0]
-        text = self._supplement(sequence)
-        if text == REPLACEMENT and len(sequence) == 2 and sequence[1] < 0x80:
-            return text, error.start + 1
-        return text, match.end()
-
-
-def _jis_extension(sequence: bytes) -> str:
-    """An EUC-JP pair from NEC's and IBM's rows, which Python has only in cp932."""
-    if len(sequence) != 2 or min(sequence) < 0xA1 or max(sequence) > 0xFE:
-        return REPLACEMENT
-    lead, trail = divmod((sequence[0] - 0xA1) * 94 + sequence[1] - 0xA1, 188)
-    pair = [lead + (0x81 if lead < 0x1F else 0xC1), trail + (0x40 if trail < 0x3F else 0x41)]
-    try:
-        return bytes(pair).decode("cp932")
-    except UnicodeDecodeError:
-        return REPLACEMENT
-
-
-class _Chinese(_MultiByte):
-    """GBK and gb18030 share a decoder; GBK's encoder has no four-byte sequences."""
+    decoder: Decoder
+    _family = "single-byte"
+    _leads: Iterable[int] = ()
 
     def __init__(self, name: str) -> None:
-        super().__init__(
-            name,
-            "gb18030",
-            family="gb18030",
-            sequence=rb"[\x81-\xfe](?:[0-9][\x81-\xfe][0-9]|.)",
-            supplement=lambda sequence: "\u20ac" if sequence == b"\x80" else REPLACEMENT,
-            # Python follows the edition of 2000, which had these in the private use area.
-            wrong="\ue5e5\ue7c7\u1e3f\ue78d\ue78e\ue78f\ue790\ue791\ue792\ue793\ue794"
-            "\ue795\ue796\ue81e\ue826\ue82b\ue82c\ue832\ue843\ue854\ue864",
-            right="\u3000\u1e3f\ue7c7\ufe10\ufe12\ufe11\ufe13\ufe14\ufe15\ufe16\ufe17"
-            "\ufe18\ufe19\u9fb4\u9fb5\u9fb6\u9fb7\u9fb8\u9fb9\u9fba\u9fbb",
-        )
+        super().__init__(name)
+        self.decoder = Decoder(self._family, self._table(self._index()))
+
+    def _index(self) -> Index:
+        return indexes.single_byte(self.name)
+
+    def _table(self, index: Index) -> list[int]:
+        """As core/legacy/decoder.h describes it."""
+        table = [ord(index.get(bytes([byte]), REPLACEMENT)) for byte in range(0x80, 0x100)]
+        if self._leads:
+            table += [0] * (128 * 256)
+        for lead in self._leads:
+            table[lead - 0x80] = 0
+        for sequence, text in index.items():
+            if len(sequence) == 2:
+                code_points = ord(text) if len(text) == 1 else ord(text[0]) | ord(text[1]) << 21
+                table[128 + int.from_bytes(sequence) - 0x8000] = code_points
+        return table
+
+    def _standard_spellings(self, index: Index) -> _Spellings:
+        return _spelled(index.items())
+
+    @functools.cached_property
+    def _query_spellings(self) -> _Spellings:
+        return _ASCII_SPELLINGS | self._standard_spellings(self._index())
+
+    @functools.cached_property
+    def _page_spellings(self) -> _Spellings:
+        index = self._index()
+        standard = self._standard_spellings(index).items()
+        exact = {code: data for code, data in standard if self.decode(data) == chr(code)}
+        return _ASCII_SPELLINGS | _spelled(index.items()) | exact
+
+    def _encode(self, text: str, spellings: _Spellings, errors: str) -> bytes:
+        return codecs.charmap_encode(text, errors, spellings)[0]  # type: ignore[arg-type]
+
+    def decode(self, data: bytes) -> str:
+        return self.decoder.decode(data)
 
     def encode(self, text: str) -> bytes:
-        if self.name == "gb18030":
-            return super().encode(text)
-        return b"\x80".join(part.encode("gbk") for part in text.split("\u20ac"))
+        return self._encode(text, self._page_spellings, "strict")
+
+    def encode_query(self, text: str) -> bytes:
+        text = _SURROGATE.sub(REPLACEMENT, text)
+        return self._encode(text, self._query_spellings, "tagloom-query")
 
 
-_PAIR = rb"[\x81-\xfe]."
+class _EucKr(_Indexed):
+    _family = "double-byte"
+    _leads = range(0x81, 0xFF)
 
-_MULTI_BYTE: dict[str, Callable[[str], Charset]] = {
-    "gbk": _Chinese,
-    "gb18030": _Chinese,
-    "euc-kr": functools.partial(
-        _MultiByte, python_name="cp949", family="double-byte", sequence=_PAIR
-    ),
-    "big5": functools.partial(
-        _MultiByte,
-        python_name="big5hkscs",
-        family="double-byte",
-        sequence=_PAIR,
-        supplement=lambda sequence: "\u20ac" if sequence == b"\xa3\xe1" else REPLACEMENT,
-        wrong="\u2022\uff64\u203e\u223c\u2641\u2609\xa5\xa2\xa3",
-        right="\u2027\ufe51\xaf\uff5e\u2295\u2299\uffe5\uffe0\uffe1",
-    ),
-    "shift_jis": functools.partial(
-        _MultiByte,
-        python_name="cp932",
-        family="shift_jis",
-        sequence=rb"[\x81-\x9f\xe0-\xfc].",
-        wrong="\uf8f0\uf8f1\uf8f2\uf8f3",
-        right=REPLACEMENT * 4,
-    ),
-    "euc-jp": functools.partial(
-        _MultiByte,
-        python_name="euc_jp",
-        family="euc-jp",
-        sequence=rb"\x8f[\xa1-\xfe][\x80-\xff]|[\x8e\x8f\xa1-\xfe].",
-        supplement=_jis_extension,
-        wrong="\u301c\u2016\u2212\xa2\xa3\xac",
-        right="\uff5e\u2225\uff0d\uffe0\uffe1\uffe2",
-    ),
-}
+    def _index(self) -> Index:
+        return indexes.euc_kr()
 
-_READ_AS_UTF8 = {
-    "utf-8": "utf-8",
-    "utf-16le": "utf-16-le",
-    "utf-16be": "utf-16-be",
-    "iso-2022-jp": "iso2022_jp",
-    "replacement": "ascii",
+
+class _Big5(_Indexed):
+    _family = "double-byte"
+    _leads = range(0x81, 0xFF)
+
+    def _index(self) -> Index:
+        return indexes.big5()
+
+    def _standard_spellings(self, index: Index) -> _Spellings:
+        """None of Hong Kong's rows, and for six characters the last sequence."""
+        entries = [entry for entry in index.items() if entry[0] >= b"\xa1"]
+        last = (entry for entry in reversed(entries) if entry[1] in "═╞╡╪十卅")
+        return _spelled(entries) | _spelled(last)
+
+
+class _Gbk(_Indexed):
+    """It has the decoder of gb18030, but writes no sequence of four bytes."""
+
+    _family = "gb18030"
+    _leads = range(0x81, 0xFF)
+
+    def _index(self) -> Index:
+        return indexes.gbk()
+
+    def _table(self, index: Index) -> list[int]:
+        return [*super()._table(index), *map(ord, indexes.gb18030_quadruples().values())]
+
+    def _standard_spellings(self, index: Index) -> _Spellings:
+        """Characters that have left the private use area are still written from there."""
+        private = (
+            (data, data.decode("gb18030")) for data, text in index.items() if _has_moved(text)
+        )
+        return _spelled(private) | _spelled(index.items()) | {ord("€"): b"\x80"}
+
+
+def _has_moved(character: str) -> bool:
+    return "\u9fb4" <= character <= "\u9fbb" or "\ufe10" <= character <= "\ufe19"
+
+
+class _Gb18030(_Gbk):
+    def _standard_spellings(self, index: Index) -> _Spellings:
+        quadruples = _spelled(indexes.gb18030_quadruples().items())
+        return quadruples | super()._standard_spellings(index) | {ord("€"): b"\xa2\xe3"}
+
+    def _encode(self, text: str, spellings: _Spellings, errors: str) -> bytes:
+        pieces = re.split(r"([^\0-\uffff]+)", text)
+        encode = super()._encode
+        return b"".join(
+            piece.encode("gb18030") if number % 2 else encode(piece, spellings, errors)
+            for number, piece in enumerate(pieces)
+        )
+
+
+def _with_look_alikes(spellings: _Spellings) -> _Spellings:
+    return spellings | {ord("¥"): b"\\", ord("‾"): b"~", ord("−"): spellings[ord("－")]}
+
+
+class _ShiftJis(_Indexed):
+    _family = "shift_jis"
+    _leads = indexes.SHIFT_JIS_LEADS
+
+    def _index(self) -> Index:
+        return indexes.shift_jis()
+
+    def _standard_spellings(self, index: Index) -> _Spellings:
+        """Neither NEC's copy of IBM's rows, nor the user's own characters."""
+        entries = (entry for entry in index.items() if not 0xED <= entry[0][0] <= 0xF9)
+        return _with_look_alikes(_spelled(entries))
+
+
+class _EucJp(_Indexed):
+    _family = "euc-jp"
+    _leads = (0x8E, 0x8F, *indexes.EUC_BYTES)
+
+    def _index(self) -> Index:
+        return indexes.euc_jp()
+
+    def _table(self, index: Index) -> list[int]:
+        triples = itertools.product([0x8F], indexes.EUC_BYTES, indexes.EUC_BYTES)
+        return [*super()._table(index), *(ord(index.get(bytes(each), "\0")) for each in triples)]
+
+    def _standard_spellings(self, index: Index) -> _Spellings:
+        return _with_look_alikes(_spelled(entry for entry in index.items() if len(entry[0]) < 3))
+
+
+_TO_ASCII, _TO_ROMAN, _TO_KATAKANA, _TO_PAIRS = b"\x1b(B", b"\x1b(J", b"\x1b(I", b"\x1b$B"
+_HALF_WIDTH = "".join(map(chr, range(0xFF61, 0xFFA0)))
+_FULL_WIDTH = unicodedata.normalize("NFKC", _HALF_WIDTH[:-2]) + "゛゜"
+_LOOK_ALIKES = str.maketrans(_HALF_WIDTH + "−", _FULL_WIDTH + "－")
+
+
+class _Iso2022Jp(Charset):
+    @functools.cached_property
+    def _spellings(self) -> dict[str, tuple[bytes, bytes]]:
+        """The shift that each character needs, and its bytes after that."""
+        pairs = _spelled(indexes.jis0208().items()).items()
+        return {
+            **{chr(code): (_TO_ASCII, data) for code, data in _ASCII_SPELLINGS.items()},
+            **{chr(code): (_TO_PAIRS, bytes(b & 0x7F for b in data)) for code, data in pairs},
+            **{text: (_TO_KATAKANA, bytes([b])) for b, text in enumerate(_HALF_WIDTH, 0x21)},
+            "¥": (_TO_ROMAN, b"\\"),
+            "‾": (_TO_ROMAN, b"~"),
+        }
+
+    def decode(self, data: bytes) -> str:
+        return transcoder_for(self.name, 0).push(data, is_last=True).decode()
+
+    def encode(self, text: str, *, stays_roman: bool = False) -> bytes:
+        if text.isascii():
+            return text.encode()
+        output, state = bytearray(), _TO_ASCII
+        for place, character in enumerate(text):
+            if character not in self._spellings:
+                raise UnicodeEncodeError(self.name, text, place, place + 1, "not in its index")
+            shift, data = self._spellings[character]
+            if stays_roman and (state, shift) == (_TO_ROMAN, _TO_ASCII) and data not in b"\\~":
+                shift = state
+            output += data if shift == state else shift + data
+            state = shift
+        return bytes(output if state == _TO_ASCII else output + _TO_ASCII)
+
+    def encode_query(self, text: str) -> bytes:
+        text = re.sub("[\x0e\x0f\x1b]", REPLACEMENT, text).translate(_LOOK_ALIKES)
+        fitted = (each if each in self._spellings else _reference_in_query(each) for each in text)
+        return self.encode("".join(fitted), stays_roman=True)
+
+
+_CHARSETS: dict[str, Callable[[str], Charset]] = {
+    "utf-8": Charset,
+    "utf-16le": functools.partial(Charset, python_name="utf-16-le"),
+    "utf-16be": functools.partial(Charset, python_name="utf-16-be"),
+    "replacement": functools.partial(Charset, python_name="ascii"),
+    "big5": _Big5,
+    "euc-jp": _EucJp,
+    "euc-kr": _EucKr,
+    "gb18030": _Gb18030,
+    "gbk": _Gbk,
+    "iso-2022-jp": _Iso2022Jp,
+    "shift_jis": _ShiftJis,
 }
 
 
 @functools.cache
 def charset_named(name: str) -> Charset:
-    if name in _READ_AS_UTF8:
-        return Charset(name, _READ_AS_UTF8[name])
-    if name in _MULTI_BYTE:
-        return _MULTI_BYTE[name](name)
-    encoding = webencodings.lookup(name)
-    assert encoding
-    return _SingleByte(name, encoding.codec_info)
+    return _CHARSETS.get(name, _Indexed)(name)
 
 
 ASCII = Charset("a page whose encoding is not known yet", "ascii")

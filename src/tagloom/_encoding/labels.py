@@ -1,4 +1,4 @@
-"""From a label, or from a page's bytes, to the name of an encoding."""
+"""From a label to the name of an encoding."""
 
 import codecs
 import re
@@ -58,13 +58,3 @@ def _by_python_name(label: str) -> webencodings.Encoding | None:
             (encoding for encoding in known if encoding and encoding.codec_info.name == name), None
         )
     )
-
-
-def detect(sample: bytes) -> str:
-    """The likeliest legacy encoding of some bytes, as Firefox judges it."""
-    import chardetng_py
-
-    detector = chardetng_py.EncodingDetector()
-    # As the sample may end inside a character, the detector is not told that it ends.
-    detector.feed(sample, last=False)
-    return name_given(detector.guess(tld=None, allow_utf8=False))

@@ -2,10 +2,11 @@
 
 import bisect
 import codecs
+import itertools
 import re
 from typing import NamedTuple
 
-from tagloom._encoding.charsets import REPLACEMENT, charset_named
+from tagloom._encoding.indexes import REPLACEMENT, jis0208
 
 # A look-up counts the characters of one run.
 _LONGEST_RUN = 256
@@ -134,6 +135,7 @@ _SHIFTS = {
 }
 _SHIFT_OR_RUN = re.compile(rb"\x1b(?:\([BJI]|\$[@B])?|[^\x1b]+")
 _PAIRS_OR_ERROR = re.compile(rb"((?:[!-~]{2})++)|[!-~]?.", re.DOTALL)
+_PAIR = re.compile(rb"..")
 _HIGH_BIT = bytes(byte | 0x80 for byte in range(256))
 
 
@@ -182,7 +184,8 @@ class _Iso2022Jp(Transcoder):
     def _read_pairs(self, run: bytes, may_continue: bool) -> None:
         for match in _PAIRS_OR_ERROR.finditer(run):
             if match[1]:
-                self._emit(charset_named("euc-jp").decode(match[1].translate(_HIGH_BIT)), 2)
+                pairs = _PAIR.findall(match[1].translate(_HIGH_BIT))
+                self._emit("".join(map(jis0208().get, pairs, itertools.repeat(REPLACEMENT))), 2)
             elif may_continue and len(match[0]) == 1 and b"!" <= match[0] <= b"~":
                 self._unread = match[0] + self._unread
             else:

@@ -12,6 +12,7 @@ from libc.stdint cimport UINT64_MAX, uint16_t
 from libc.string cimport memcmp, memset
 
 from tagloom._core cimport c
+from tagloom._core.legacy cimport Decoder
 
 
 cdef extern from "Python.h":
@@ -25,15 +26,6 @@ cdef extern from "utf8/utf8.h":
 cdef enum:
     NAME_SLOT_BITS = 10
     LONGEST_CACHED_NAME = 40
-
-cdef dict FAMILIES = {
-    "utf-8": c.TL_UTF8,
-    "single-byte": c.TL_SINGLE_BYTE,
-    "double-byte": c.TL_DOUBLE_BYTE,
-    "gb18030": c.TL_GB18030,
-    "shift_jis": c.TL_SHIFT_JIS,
-    "euc-jp": c.TL_EUC_JP,
-}
 
 # ASCII names, each in the slot of its hash until another one takes it.
 cdef list recent_names = [""] * (1 << NAME_SLOT_BITS)
@@ -116,22 +108,6 @@ cdef class Codec:
         return data
 
 
-cdef void decode_legacy(void *client, tl_bytes run, tl_buffer *out) noexcept with gil:
-    cdef bytes utf8
-    try:
-        utf8 = (<Codec>client).charset.decode(copy_of(run)).encode()
-        c.tl_buffer_append(out, view_of(utf8))
-    except BaseException as error:
-        out.failed = True
-        if isinstance(error, KeyboardInterrupt):
-            # The core has no way to carry it out, so it has to strike again.
-            PyErr_SetInterrupt()
-
-
-cdef extern from "Python.h":
-    void PyErr_SetInterrupt()
-
-
 cdef Codec new_utf8_codec(bint is_text):
     cdef Codec codec = Codec.__new__(Codec)
     codec.name = "utf-8"
@@ -155,8 +131,9 @@ cdef Codec codec_named(str name):
     cdef Codec codec = Codec.__new__(Codec)
     codec.name = name
     codec.charset = charset_named(name)
-    codec.encoding = tl_encoding(FAMILIES[codec.charset.family], decode_legacy, <void *>codec)
-    codec.is_transcoded = codec.encoding.family == c.TL_UTF8
+    codec.is_transcoded = codec.charset.decoder is None
+    if not codec.is_transcoded:
+        codec.encoding = (<Decoder?>codec.charset.decoder).encoding
     return codecs_by_name.setdefault(name, codec)
 
 

@@ -3,6 +3,10 @@
 cimport cython
 
 
+cdef extern from "sniff/sniff.h":
+    tl_bytes tl_sniffer_lead_in(const tl_sniffer *sniffer)
+
+
 cdef extern from "utf8/utf8.h":
     bint tl_looks_like_utf8(tl_bytes bytes, bint cut)
 
@@ -36,18 +40,17 @@ cdef c_bool judge_label(void *client, tl_bytes label) noexcept:
     return input.chosen is not None
 
 
-cdef Codec undeclared_codec(tl_bytes rest):
+cdef Codec undeclared_codec(const tl_sniffer *sniffer, tl_bytes rest):
     """The encoding of a page that declares none, from its first byte that needs one."""
     cdef tl_bytes sample = tl_bytes(rest.data, min(rest.length, <size_t>TL_SNIFF_WINDOW))
     # ISO-2022-JP is valid UTF-8 too, but gives itself away by its first shift.
-    cdef bint is_shifted = sample.length > 2 and memcmp(sample.data, b"\x1b$", 2) == 0
-    if tl_looks_like_utf8(sample, sample.length == TL_SNIFF_WINDOW) and not (
-        is_shifted and copy_of(sample).isascii()
-    ):
+    if sample.length > 2 and memcmp(sample.data, b"\x1b$", 2) == 0 and copy_of(sample).isascii():
+        return codec_named("iso-2022-jp" if sample.data[2] in b"@B" else "utf-8")
+    if tl_looks_like_utf8(sample, sample.length == TL_SNIFF_WINDOW):
         return UTF8
-    from tagloom._encoding.labels import detect
+    from tagloom._encoding.detection import guess_encoding
 
-    return codec_named(detect(copy_of(sample)))
+    return codec_named(guess_encoding(copy_of(tl_sniffer_lead_in(sniffer)) + copy_of(sample)))
 
 
 @cython.final
@@ -140,7 +143,7 @@ cdef class Input:
             self.held = bytearray(data[start:])
             return data[:start]
         cdef tl_bytes rest = tl_bytes(view_of(data).data + start, undecided)
-        codec = self._declared() or undeclared_codec(rest)
+        codec = self._declared() or undeclared_codec(sniffer, rest)
         return self._decide(codec, offset, data, start, is_last)
 
     cdef Codec _declared(self):

@@ -33,8 +33,6 @@ cdef class Tree:
     cdef dict forms  # the id of each parsed control's form, found on first use
     cdef dict attributes  # by id, of the last few elements whose attributes were read in full
 
-    # What `matches` and `closest` have found out since the last edit, by program; or None.
-    cdef dict knowledge
     # What queries, and what other modules, have found out since the last edit; or None.
     cdef object searches
     cdef dict notes
@@ -61,7 +59,7 @@ cdef class Tree:
             raise RuntimeError("a document cannot be edited from within one of its own methods")
         self.hold()
         self.is_edited = True
-        self.knowledge = self.searches = self.notes = None
+        self.searches = self.notes = None
         return 0
 
     cdef inline void let_go(self) noexcept:
