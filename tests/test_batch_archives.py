@@ -250,7 +250,7 @@ class TestDamage:
                 return data
 
         file, reports = Counted(unit * (400_000 // len(unit))), []
-        list(Archive(file, coding, lambda *report: reports.append(report)))
+        list(Archive(file, coding, (), lambda *report: reports.append(report)))
         assert reports
         assert file.total < 100 << 20
 

@@ -8,6 +8,7 @@ HEADER_END = re.compile(rb"\n\r?\n")
 
 _FOLD = re.compile(rb"\r?\n[\t ]+")
 _NAME = re.compile(rb"\n([^\n:]+):")
+_SIMPLE_VALUE = re.compile(rb": ([!-~][ -~]*+)\r\n(?![\t ])")
 _VALUE = re.compile(rb"[\t ]*:[\t ]*([^\n]*(?:\n[\t ][^\n]*)*)")
 
 
@@ -33,6 +34,9 @@ class Headers(Mapping[str, str]):
         lower = self._lower
         if (place := lower.find(start)) < 0:
             return None
+        after = place + len(start)
+        if (simple := _SIMPLE_VALUE.match(self._lines, after)) and lower.find(start, after) < 0:
+            return simple[1].decode().rstrip()
         values = []
         while place >= 0:
             if value := _VALUE.match(self._lines, place + len(start)):

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 from tagloom._extras import require
 from tagloom._io.codings import GZIP_MAGIC, ZSTD_MAGIC, decode, zstd_module
@@ -27,7 +28,8 @@ class Seekable(Protocol):
     def tell(self) -> int: ...
 
 
-class Piece(NamedTuple):
+@dataclass(slots=True)
+class Piece:
     """Some content, or else the damage that ends a member."""
 
     # Of its member, in the file.

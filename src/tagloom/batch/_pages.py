@@ -27,6 +27,7 @@ from tagloom.links._options import HTML_TYPES
 
 OnError = Callable[[str, Exception], None]
 
+_KINDS = ("response", "resource", "continuation")
 _HEAD = 1 << 12
 _ZIP_MAGIC = b"PK\x03\x04"
 # What zipfile raises for a damaged, encrypted or strangely compressed member.
@@ -112,7 +113,7 @@ class Reading:
                 copy.write(start)
                 shutil.copyfileobj(stored, copy)
             if coding == "zstd":
-                head = next(pieces_of(file, coding), (0, True, b""))[2][:_HEAD]
+                head = next((piece.content for piece in pieces_of(file, coding)), b"")[:_HEAD]
             if start.startswith(_ZIP_MAGIC):
                 yield from self._zip(file, name, may_nest=True)
             elif _is_archive(head, name):
@@ -209,12 +210,12 @@ class Reading:
         found = format_of(head) or ""
         if re.search("(?:bzip2|xz|LZ4) data|(?:tar|7-Zip|RAR) archive", found):
             raise RefusedError(f"this is {found}; unpack it first")
-        for record in Archive(file, coding, on_damage, seeks_quickly):
+        for record in Archive(file, coding, _KINDS, on_damage, seeks_quickly):
             if record.kind == "continuation":
                 on_damage(
                     record.position, "the rest of a page, in a record of its own, is not read"
                 )
-            elif record.kind in ("response", "resource"):
+            else:
                 self.position = self._stored.tell()
                 yield from self._record(record, name)
 

@@ -5,9 +5,8 @@ member that starts with a record, and after damage, so a wrong length reaches no
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from tagloom._io.codings import PIECE
 from tagloom.batch._headers import HEADER_END, LONGEST_HEADER, Headers
@@ -17,6 +16,7 @@ from tagloom.batch._members import Piece, Seekable, pieces_of
 _LONGEST_HELD = 4 << 20
 # Enough to show whether a record starts at a place. An ARC record starts with its URL.
 _GLANCE = 1 << 13
+_BLANK_STARTS = b"\0\r\n\t \xef"
 _BLANK = re.compile(rb"(?:[\0\r\n\t ]|\xef\xbb\xbf)*+")
 _WARC_START = re.compile(rb"WARC/[01]\.\d\d?\r?\n")
 # URL, address, date and type; in version 2, five more fields; and the length.
@@ -25,7 +25,8 @@ _ARC_START = re.compile(
 )
 
 
-class Record(NamedTuple):
+@dataclass(slots=True)
+class Record:
     position: int
     # Such as "response".
     kind: str
@@ -95,11 +96,11 @@ class _Runs:
     def skip_blanks(self) -> bool:
         """Whether anything else is left."""
         while self.fill(_GLANCE):
+            if self.data[self.start] not in _BLANK_STARTS:
+                return True
             start, self.start = self.start, _after_blanks(self.data, self.start)
             if start == self.start:
                 return True
-            if self._has_ended:
-                return self.start < len(self.data)
         return False
 
     def skip_to_record(self) -> None:
@@ -109,6 +110,12 @@ class _Runs:
             self.start += held if held < 2 * _GLANCE else held - _GLANCE
         if held and match:
             self.start = match.start()
+
+    def ends_after(self, length: int) -> bool:
+        """Whether the rest of the run is just a block of that length, and its two line ends."""
+        if length > _LONGEST_HELD:
+            return False
+        return self.fill(length + _GLANCE) == length + 4 and self.data.endswith(b"\r\n\r\n")
 
     def ends_record(self, data: bytes, end: int) -> bool:
         following = _after_blanks(data, end)
@@ -167,6 +174,8 @@ class Archive:
 
     file: Seekable
     coding: str | None
+    # Those of the records to give.
+    kinds: Container[str]
     on_damage: Callable[[int, str], None]
     # Whether it costs little to look far ahead.
     seeks_quickly: bool = True
@@ -190,8 +199,13 @@ class Archive:
                     runs.skip_to_record()
                     continue
                 (kind, length, fields), is_reported = header, False
+                if runs.ends_after(length):  # As most do, it has a compressed member to itself.
+                    if kind in self.kinds:
+                        yield Record(position, kind, fields, Block(runs, length, False))
+                    break
                 block = Block(runs, length, not self._is_right(runs, length))
-                yield Record(position, kind, fields, block)
+                if kind in self.kinds:
+                    yield Record(position, kind, fields, block)
                 block.finish()
                 damage = "the record is cut short" if block.is_cut else None
             if runs.damage and not is_reported:
