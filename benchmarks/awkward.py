@@ -61,10 +61,9 @@ def all_shapes() -> dict[str, Callable[[int], bytes]]:
     return corpus.shapes() | SHAPES
 
 
-def _select(page: bytes) -> None:
+def selected(page: bytes) -> list[list[tagloom.Element]]:
     document = tagloom.parse(page)
-    for selector in SELECTORS:
-        document.select(selector)
+    return [document.select(selector) for selector in SELECTORS]
 
 
 def _rewrite(page: bytes) -> str:
@@ -80,8 +79,8 @@ def _stream(page: bytes) -> str:
     return b"".join(tagloom.Rewriter().stream(chunks)).decode()
 
 
-def _links(page: bytes) -> None:
-    list(tagloom.extract_links(page, "https://example.com/", not_select=["x div"]))
+def links(page: bytes) -> list[tagloom.Link]:
+    return list(tagloom.extract_links(page, "https://example.com/", not_select=["x div"]))
 
 
 def _errors(page: bytes) -> None:
@@ -93,14 +92,14 @@ def _serializer(**settings: Any) -> Callable[[bytes], str]:
     return lambda page: tagloom.parse(page, **settings).html
 
 
-# Each takes a page, and returns its output if it has any.
-JOBS: dict[str, Callable[[bytes], str | None]] = {
+# Each takes a page, and returns its result if it has any.
+JOBS: dict[str, Callable[[bytes], object]] = {
     "browser": _serializer(),
     "grammar": _serializer(grammar="html"),
     "jinja": _serializer(grammar="jinja", recover_quotes=True),
     "errors": _errors,
-    "select": _select,
+    "select": selected,
     "rewrite": _rewrite,
     "chunks": _stream,
-    "links": _links,
+    "links": links,
 }
