@@ -9,7 +9,6 @@ import tagloom
 from benchmarks import awkward
 from support import each
 
-
 each_name = each("name", lambda: {name: name for name in awkward.all_shapes()})
 
 

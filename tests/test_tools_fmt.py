@@ -99,13 +99,6 @@ def test_a_partial_with_no_statement_gets_no_skeleton(grammar, page):
     assert "".join(formatted(page, grammar).split()) == "".join(page.split())
 
 
-def test_a_template_gets_no_skeleton_and_no_tbody():
-    page = "<table>{% for a in b %}<tr><td>{{ a > 1 }}</tr>{% endfor %}</table>"
-    assert "".join(formatted(page, "jinja").split()) == "".join(
-        page.replace("</tr>", "</td></tr>").split()
-    )
-
-
 @pytest.mark.parametrize(
     ("label", "codec", "line_end"),
     [

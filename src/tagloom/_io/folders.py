@@ -18,13 +18,13 @@ def names_under(
     so does whatever `skips(path, is_folder)` is true of. Pipes, sockets and devices are no files,
     but a broken link is given, so that reading it fails."""
     for parent, folders, names in os.walk(folder, onerror=on_error):
-        folders[:] = (
+        folders[:] = sorted(
             name
             for name in folders
             if not name.startswith(".") and not skips(os.path.join(parent, name), True)
         )
         within = Path(parent).relative_to(folder).as_posix()
-        for name in names:
+        for name in sorted(names):
             path = os.path.join(parent, name)
             if (os.path.isfile(path) or not os.path.exists(path)) and not skips(path, False):
                 yield name if within == "." else f"{within}/{name}"

@@ -17,7 +17,7 @@ def read_versioned(path: str | os.PathLike[str], version: int) -> dict[str, Any]
 def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
     """The file's table. A fault in its contents raises ValueError."""
     with open(path, "rb") as file:
-        return _parse(file.read())
+        return _parse(decode_saved(file.read()))
 
 
 def take_version(table: dict[str, Any], newest: int) -> int:
@@ -31,14 +31,19 @@ def take_version(table: dict[str, Any], newest: int) -> int:
     return found
 
 
-def _parse(data: bytes) -> dict[str, Any]:
+def decode_saved(data: bytes) -> str:
+    """A file as editors save one: in UTF-8, or in UTF-16 with a byte-order mark."""
     try:
-        text = webencodings.decode(data, webencodings.UTF8, "strict")[0]
+        text: str = webencodings.decode(data, webencodings.UTF8, "strict")[0]
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ValueError(f"line {line} is not UTF-8; save the file as UTF-8") from None
     if "\0" in text:
         raise ValueError("this is not UTF-8, or UTF-16 with a byte-order mark")
+    return text
+
+
+def _parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except RecursionError:

@@ -4,24 +4,39 @@ import argparse
 import contextlib
 import gzip
 import io
+import itertools
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, TypeVar, cast
 
+import tagloom
 from tagloom._io.atomic import refuse_to_replace, written_atomically
 from tagloom._io.codings import GZIP_MAGIC
-from tagloom._io.folders import PAGE_SUFFIXES, names_under, wanted
+from tagloom._io.folders import PAGE_SUFFIXES, names_under
 from tagloom._io.kinds import require_text
 from tagloom._limits import _LONGEST_TREE_INPUT, LimitError, Limits
 from tagloom._sources import chunks_of
-from tagloom.cli._console import FAILURE, INPUT_ERRORS, SUCCESS, UsageError, describe, report
+from tagloom._workers import available_cores
+from tagloom.cli._console import (
+    FAILURE,
+    INPUT_ERRORS,
+    SUCCESS,
+    UsageError,
+    counted,
+    describe,
+    report,
+)
+from tagloom.cli._parallel import map_in_order
 from tagloom.cli._streams import OutputError
 
-_JINJA_SUFFIXES = (".jinja", ".jinja2", ".j2")
-_DIALECT_SUFFIXES = {"jinja": (*_JINJA_SUFFIXES, ".liquid"), "components": (".vue",)}
+# Below this many bytes in all, starting workers takes longer than the work.
+_WORTH_WORKERS = 1 << 18
+
+Result = TypeVar("Result")
+Skips = Callable[[str, bool], bool]
 
 
 @dataclass(frozen=True)
@@ -69,12 +84,15 @@ class Input:
         require_text(page, encoding)
         return page
 
-    def replace(self, page: bytes) -> None:
-        """Saves a page in place, whole or not at all. Call it only if the page has changed."""
+    def replace(self, page: bytes, original: bytes | None = None) -> None:
+        """Saves a page in place, whole or not at all, unless the file no longer has the `original`
+        from which that was made. Call it only if the page has changed."""
         if self.path is None:
             raise UsageError("standard input cannot be changed in place")
         if not self.path.is_file():
             raise OSError("only a regular file can be changed in place")
+        if original is not None and self.read(Limits(tree_bytes=_LONGEST_TREE_INPUT)) != original:
+            raise OSError("another program has just changed it, so it is left")
         with self.path.open("rb") as old:
             data = gzip.compress(page) if self._is_gzipped(old) else page
         with written_atomically(str(self.path)) as file:
@@ -95,31 +113,53 @@ def add_paths(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def suffixes_for(grammar: str | None) -> str | None:
-    return grammar
+def add_jobs(parser: argparse.ArgumentParser) -> None:
+    def count(text: str) -> int:
+        if not text.isdecimal() or int(text) < 1:
+            raise argparse.ArgumentTypeError(f"this must be at least 1, not {text!r}")
+        return int(text)
+
+    parser.add_argument(
+        "-j",
+        "--jobs",
+        type=count,
+        metavar="N",
+        help="worker processes (default: one for each core)",
+    )
 
 
-def _renders_no_markup(name: str) -> bool:
-    """Whether it is a template such as nginx.conf.j2. In Liquid, page.about.liquid is a page."""
-    path = Path(name.lower().removesuffix(".gz"))
-    inner = Path(path.stem).suffix
-    if path.suffix == ".liquid":
-        return inner in (".css", ".scss", ".js", ".json", ".txt")
-    return path.suffix in _JINJA_SUFFIXES and inner not in ("", ".svg", *PAGE_SUFFIXES)
+def _is_plain_page(path: str) -> bool:
+    return path.lower().removesuffix(".gz").endswith(PAGE_SUFFIXES)
+
+
+@dataclass(frozen=True)
+class _Failure:
+    message: str
 
 
 class Inputs:
-    """What the paths of a command line stand for. Folders are searched, in order of name and
-    without their hidden parts, for files with one of the suffixes, gzipped or not."""
+    """What the paths of a command line stand for. A folder is searched, in order of name and
+    without its hidden parts, for the files that the grammar reads, gzipped or not."""
 
     def __init__(
-        self, paths: Sequence[str], grammar: str | None = None, *, writes: bool = False
+        self,
+        paths: Sequence[str],
+        grammar: str | None = None,
+        *,
+        writes: bool = False,
+        visits: Callable[[str], bool] | None = None,
+        skips: Callable[[str], Skips] = lambda folder: lambda path, is_folder: False,
     ) -> None:
-        """A command that `writes` in place gets each file once, however many links lead to it."""
+        """A command that `writes` in place gets each file once, however many links lead to it.
+        `visits(path)` chooses files in the grammar's stead, and `skips(folder)` prunes a search."""
         if not paths and sys.stdin.isatty():
             raise UsageError("name a file or folder, or pipe a page in")
         self.failures = 0
-        self._suffixes = PAGE_SUFFIXES + _DIALECT_SUFFIXES.get((grammar or "").lower(), ())
+        self._visits = visits or (
+            tagloom.Grammar.load(grammar).reads if grammar else _is_plain_page
+        )
+        self._skips = skips
+        self._unvisited: list[str] = []
         self._found = [found for path in paths or ["-"] for found in self._expand(path)]
         if writes:
             if any(source.path is None for source in self):
@@ -128,6 +168,7 @@ class Inputs:
             for source in self:
                 files.setdefault(os.path.realpath(source.name), source)
             self._found = list(files.values())
+            self.report_passed_over()
 
     def __iter__(self) -> Iterator[Input]:
         return iter(self._found)
@@ -135,16 +176,62 @@ class Inputs:
     def __len__(self) -> int:
         return len(self._found)
 
+    def report_passed_over(self) -> None:
+        """Says, once, how many templates of other kinds the folders have."""
+        if self._unvisited:
+            from tagloom.grammar import is_page
+
+            if names := list(filter(is_page, self._unvisited)):
+                report(
+                    f"passed over {counted(len(names), 'template')} of another kind, such as "
+                    f"{min(names)}; choose a grammar that reads them, or name them"
+                )
+        self._unvisited = []
+
     def process(self, job: Callable[[Input], object]) -> int:
         """Runs a job on each input, going on after those that fail. Returns the exit status."""
         for source in self:
-            try:
-                job(source)
-            except (BrokenPipeError, OutputError):
-                raise
-            except INPUT_ERRORS as error:
-                self._fail(error, source.name)
+            self._attempt(job, source)
         return FAILURE if self.failures else SUCCESS
+
+    def process_on_cores(
+        self,
+        work: Callable[[Input], Result],
+        act: Callable[[Input, Result], object],
+        workers: int | None,
+    ) -> int:
+        """The same in two steps. `work` may run in another process, and must write nothing."""
+
+        def guarded(source: Input) -> Result | _Failure:
+            try:
+                return work(source)
+            except INPUT_ERRORS as error:
+                return _Failure(describe(error, source.name))
+
+        results = map_in_order(guarded, self._found, self._workers(workers))
+        with contextlib.closing(results):
+            for source, result in zip(self, results, strict=True):
+                if isinstance(result, _Failure):
+                    self.failures += 1
+                    report(result.message)
+                else:
+                    self._attempt(act, source, result)
+        return FAILURE if self.failures else SUCCESS
+
+    def _workers(self, wanted: int | None) -> int:
+        if any(source.path is None for source in self):
+            return 1
+        sizes = (os.path.getsize(each.name) for each in self if os.path.isfile(each.name))
+        is_worth_it = any(total > _WORTH_WORKERS for total in itertools.accumulate(sizes))
+        return wanted or (available_cores() if is_worth_it else 1)
+
+    def _attempt(self, job: Callable[..., object], source: Input, *arguments: object) -> None:
+        try:
+            job(source, *arguments)
+        except (BrokenPipeError, OutputError):
+            raise
+        except INPUT_ERRORS as error:
+            self._fail(error, source.name)
 
     def _fail(self, error: BaseException, name: str | None = None) -> None:
         self.failures += 1
@@ -155,9 +242,19 @@ class Inputs:
             return [Input(None)]
         if not os.path.isdir(path):
             return [Input(Path(path))]
-        try:
-            names = wanted(names_under(path, self._fail), self._suffixes)
-        except FileNotFoundError as error:
-            report(describe(error, path))
-            return []
-        return [Input(Path(path, name)) for name in names if not _renders_no_markup(name)]
+        found = []
+        for name in sorted(names_under(path, self._fail, self._skips(path))):
+            if "/." in f"/{name}":
+                continue
+            file = os.path.join(path, name)
+            if self._visits(file):
+                found.append(Input(Path(file)))
+            else:
+                self._unvisited.append(file)
+        if not found:
+            report(f"{path}: there is no page here to read")
+        return found
+
+
+def suffixes_for(grammar: str | None) -> str | None:
+    return grammar

@@ -11,8 +11,13 @@ _LIMITS = tuple(vars(tagloom.Limits()))
 _MULTIPLES = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 
 
-def add_parsing_options(parser: argparse.ArgumentParser, *, grammar: str | None = None) -> None:
-    """Declares them. `grammar` is the command's default; None stands for the browser's rules."""
+def add_parsing_options(
+    parser: argparse.ArgumentParser,
+    *,
+    grammar: str | None = None,
+    default: str = "parse as a browser does",
+) -> None:
+    """Declares them. `grammar` is the command's default; `default` says what it does with none."""
     group = parser.add_argument_group("parsing")
     group.add_argument(
         "--encoding",
@@ -23,8 +28,8 @@ def add_parsing_options(parser: argparse.ArgumentParser, *, grammar: str | None 
         "--grammar",
         metavar="NAME",
         default=grammar,
-        help="parse by a grammar: html, classic, jinja, components, email or a file "
-        f"(default: {grammar or 'parse as a browser does'})",
+        help="parse by a shipped grammar, such as html, jinja or twig, or by a file "
+        f"(default: {grammar or default})",
     )
     group.add_argument(
         "--scripting",

@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ _MOST_IN_TASK = 16
 
 def map_in_order(
     function: Callable[[Item], Result], items: Sequence[Item], workers: int
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Close the generator to end the workers. They are forked, so `function` need not pickle."""
     workers = min(workers, len(items))
     if workers < 2 or not hasattr(os, "fork"):

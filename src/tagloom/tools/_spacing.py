@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import tagloom
 from tagloom import Document, Element, Node
 from tagloom.tools._browser import SKELETON
+from tagloom.tools._directives import kept_from_fmt
 from tagloom.tools._styles import KEEPS_SPACE, LEAVES_FLOW, styled_elements
 from tagloom.vocabulary import (
     BLOCKS,
@@ -49,8 +50,14 @@ class Spacing:
                 elif self._is_block(node):
                     for offset in _edges(node, last):
                         self.line_ends[offset] = 1
+        kept = list(kept_from_fmt(page.decode("latin-1")))
         # Whether a stretch touches one whose white space must stay as it is.
-        self.is_fixed = Stretches(fixed).touches
+        self.is_fixed = Stretches([*fixed, *kept]).touches
+        self._kept = Stretches(kept)
+
+    def is_kept(self, offset: int) -> bool:
+        """Whether a comment keeps this place from being formatted."""
+        return self._kept.touches(offset, offset)
 
     def _is_block(self, element: Element) -> bool:
         parent = element.parent

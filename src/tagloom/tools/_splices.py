@@ -19,12 +19,14 @@ class Splice(NamedTuple):
 
 def splice(page: bytes, splices: Iterable[Splice]) -> bytes:
     """Makes splices that come in source order and do not overlap."""
-    pieces: list[bytes] = []
+    result = bytearray()  # A list of the pieces would take many times the memory.
     done = 0
     for start, end, data in splices:
-        pieces += page[done:start], data
+        result += page[done:start]
+        result += data
         done = end
-    return b"".join([*pieces, page[done:]])
+    result += page[done:]
+    return bytes(result)
 
 
 def splice_harmless(

@@ -13,7 +13,7 @@ from string import Template
 from typing import Any
 
 from tagloom import Document, Element, Grammar, Node, ParseError, Repair
-from tagloom.tools._repairs import repairs_of
+from tagloom.tools._streamed import repairs_of
 from tagloom.tools._text import parse_decoded
 from tagloom.tools._walk import DEEPEST_INDENT, walk
 from tagloom.tools.check import check

@@ -1,122 +1,111 @@
-"""Writes out a page's virtual tags and indents it, without changing the text that it renders."""
+"""Indents a page or a template, without changing the text that it renders."""
 
-import os
-from collections.abc import Iterator
+import contextlib
 from typing import Any
 
 import tagloom
-from tagloom import Document, Element
-from tagloom._core.source import codec_for
-from tagloom._encoding.charsets import charset_named
-from tagloom.tools._browser import Browser, end_tag_for, lacks_end_tag, parse_as_browser
-from tagloom.tools._expressions import with_stand_ins
-from tagloom.tools._layout import CRUFT_MARK, SUPPLIED_MARK, is_verbatim, lay_out
-from tagloom.tools._spacing import WHITE_SPACE, Spacing
-from tagloom.tools._splices import Splice, splice, splice_harmless
-from tagloom.tools._templates import elements_in_doubt, is_statement
-from tagloom.tools._text import encode
-from tagloom.tools._walk import walk
+from tagloom import Grammar
+from tagloom.tools._directives import kept_from_fmt
+from tagloom.tools._indenting import Indenter
+from tagloom.tools._nesting import DoubtError, Nesting
+from tagloom.tools._spacing import Stretches
+from tagloom.tools._text import decode, encode
 
-# In tag soup, a tag that is supplied or a line that is broken can make room for another.
-_MOST_PASSES = 8
+INDENT = 2
+
+# White space is not spelt in these as it is in ASCII.
+_WIDE_ENCODINGS = ("utf-16le", "utf-16be", "iso-2022-jp")
+
+
+def reformat(
+    source: Any, *, indent: int = INDENT, supply: bool = True, mark: bool = False, **parsing: Any
+) -> Any:
+    """The source with its lines indented: a str for a str, and otherwise bytes in its encoding.
+
+    The grammar is `html` unless `grammar` names another. A plain page also gets the tags that it
+    leaves to the parser, unless `supply` is false; a template gets them only with `mark`, which
+    puts a comment beside each. Where formatting might change what a template renders, it comes
+    back as it was.
+    """
+    if not isinstance(indent, int) or not 0 <= indent <= 8:
+        raise ValueError(f"indent must be a number of spaces from 0 to 8, not {indent!r}")
+    grammar = parsing.get("grammar") or "html"
+    options = parsing | {
+        "grammar": grammar if isinstance(grammar, Grammar) else Grammar.load(grammar)
+    }
+    page = tagloom.parse(source, **options).to_source()
+    with contextlib.suppress(DoubtError):
+        if isinstance(page, str):
+            return _format_text(page, options, indent, supply, mark)
+        return format_page(page, options, indent=indent, supply=supply, mark=mark)
+    return page if isinstance(page, bytes) or isinstance(source, str) else page.encode()
 
 
 def format_page(
     page: bytes,
     options: dict[str, Any],
     *,
-    indent: int = 2,
+    indent: int = INDENT,
     supply: bool = True,
     mark: bool = False,
 ) -> bytes:
-    """The formatted page, in its own encoding and with its own line ends."""
+    """The same for bytes and a loaded grammar. It raises DoubtError to leave a page as it is."""
     encoding = tagloom.parse(page, **options).encoding
-    # The layout looks for white space in the bytes, which must therefore spell it as ASCII does.
-    charset = charset_named(encoding) if codec_for(encoding).is_transcoded else None
-    if charset:
-        page = charset.decode(page).encode()
-    options = options | {"encoding": "utf-8" if charset else encoding}
-    # Nothing in a template's {{ "</script>" }} may pass for a tag. Latin-1 keeps every byte.
-    stand_in = os.urandom(16).hex()
-    text = with_stand_ins(page.decode("latin-1"), options["grammar"], {"<": stand_in})
-    page = _settled(text.encode("latin-1"), options, b" " * indent, supply=supply, mark=mark)
-    page = page.replace(stand_in.encode(), b"<")
-    return charset.encode(page.decode()) if charset else page
+    if not _is_for_templates(options["grammar"]) and encoding not in _WIDE_ENCODINGS:
+        return _format_plain(page, options | {"encoding": encoding}, indent, supply, mark)
+    text = decode(page, encoding)
+    formatted = _format_text(text, options, indent, supply, mark)
+    if formatted == text:
+        return page
+    old = encode(text, encoding)
+    if not page.endswith(old) or decode(page.removesuffix(old), encoding):
+        raise DoubtError(f"some of its bytes would not survive being read as {encoding}")
+    return page.removesuffix(old) + encode(formatted, encoding)
 
 
-def _settled(
-    page: bytes, options: dict[str, Any], indent: bytes, *, supply: bool, mark: bool
+def _is_for_templates(grammar: Grammar) -> bool:
+    """Conditional comments are no template code."""
+    return not all(opening.startswith("<!") for opening, _ in grammar.delimiters)
+
+
+def _format_text(text: str, options: dict[str, Any], indent: int, supply: bool, mark: bool) -> str:
+    if text.startswith("\ufeff"):
+        return "\ufeff" + _format_text(text[1:], options, indent, supply, mark)
+    if _is_for_templates(options["grammar"]):
+        return _format_template(text, options | {"encoding": None}, indent, supply, mark)
+    page = text.encode(errors="surrogatepass")
+    page = _format_plain(page, options | {"encoding": "utf-8"}, indent, supply, mark)
+    return page.decode(errors="surrogatepass")
+
+
+def _format_plain(
+    page: bytes, options: dict[str, Any], indent: int, supply: bool, mark: bool
 ) -> bytes:
-    """Supplies tags and lays the page out, until that changes nothing more."""
-    is_template = bool(options["grammar"].delimiters)
+    from tagloom.tools._supplying import settled
 
-    def skeleton(page: bytes) -> bytes:
-        """A browser's tree and the grammar's, but for white space and our marks."""
-        html = (parse_as_browser(page, options).html + tagloom.parse(page, **options).html).encode()
-        for comment in (SUPPLIED_MARK, CRUFT_MARK):
-            html = html.replace(comment, b"")
-        return html.translate(None, WHITE_SPACE)
-
-    for _ in range(_MOST_PASSES):
-        document = tagloom.parse(page, **options)
-        tree = parse_as_browser(_without_statements(page, document), options)
-        browser, spacing = Browser(tree), Spacing(page, tree)
-        additions = list(_additions(page, document, browser, spacing, supply, mark, is_template))
-        changed = splice_harmless(page, additions, skeleton)
-        if changed != page:
-            page = changed
-            continue
-        changed = lay_out(page, document, spacing, indent)
-        is_settled = changed == page or skeleton(changed) == skeleton(page)
-        page = changed
-        if is_settled:
-            break
-    return page
+    return settled(page, options, b" " * indent, supply=supply, mark=mark)
 
 
-def _without_statements(page: bytes, document: Document) -> bytes:
-    """A browser never sees a template's statements, so white space takes their places."""
-    spans = (node.span for node in document.descendants() if is_statement(node))
-    return splice(page, (Splice(start, end, b" " * (end - start)) for start, end in spans))
-
-
-def _additions(
-    page: bytes,
-    document: Document,
-    browser: Browser,
-    spacing: Spacing,
-    supply: bool,
-    mark: bool,
-    is_template: bool,
-) -> Iterator[Splice]:
-    """The virtual tags that a browser seems to agree with, and the marks."""
-    branching = elements_in_doubt(document)
-    unended = {
-        (repair.element, repair.opened.offset)
-        for repair in document.repairs
-        if repair.kind == "virtual_end" and repair.opened
-    }
-
-    def may_end(start: int, end: int) -> bool:
-        # A browser keeps elements open past </body>, but only white space goes into them there.
-        is_last = end >= spacing.end_of_content and not browser.reopens(start)
-        return not spacing.is_fixed(end, end) and (is_last or browser.ends_for_good(start, end))
-
-    for node, _, is_leaving in walk(document, is_verbatim):
-        start, end = node.span
-        if not isinstance(node, Element):
-            is_unmarked = node.kind == "cruft" and not page.endswith(CRUFT_MARK, 0, start)
-            if mark and is_unmarked and not spacing.is_fixed(start, start):
-                yield Splice(start, start, CRUFT_MARK)
-            continue
-        # A template may be a part of a page, and may put an element's start in a loop.
-        if not supply or node in branching or (is_template and not node.start_tag):
-            continue
-        is_unended = is_leaving and (node.tag, start) in unended and lacks_end_tag(node)
-        if not is_leaving and not node.start_tag and browser.starts(node.tag, start):
-            offset, tag = start, f"<{node.tag}>"
-        elif is_unended and may_end(start, end):
-            offset, tag = end, end_tag_for(node)
-        else:
-            continue
-        yield Splice(offset, offset, encode(tag, document.encoding) + SUPPLIED_MARK * mark)
+def _format_template(
+    text: str, options: dict[str, Any], indent: int, supply: bool, mark: bool
+) -> str:
+    template = options["grammar"].template(text)
+    for _, code, message in template.faults:
+        raise DoubtError.at(text, code.span[0], message)
+    nesting = Nesting(text, template, options)
+    if not nesting.is_html:
+        return text
+    kept = kept_from_fmt(text, (code.span for code in template.code))
+    fixed = Stretches([*nesting.fixed, *((start - 1, end + 1) for start, end in kept)])
+    marks = [
+        (offset, addition)
+        for offset, addition in (nesting.marks if mark else ())
+        if (supply or addition.startswith("<!")) and not fixed.overlaps(offset, offset)
+    ]
+    if not marks:
+        return Indenter(text, nesting.pieces, fixed, " " * indent).laid_out()
+    pieces, done = [], 0
+    for offset, addition in sorted(marks, key=lambda mark: mark[0]):
+        pieces += text[done:offset], addition
+        done = offset
+    return _format_template("".join([*pieces, text[done:]]), options, indent, supply, False)

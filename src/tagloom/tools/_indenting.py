@@ -1,0 +1,134 @@
+"""Lays a template out: each line's indentation, and line breaks beside block-level tags."""
+
+import io
+import itertools
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from tagloom.grammar import Block
+from tagloom.tools._nesting import Piece
+from tagloom.tools._spacing import Stretches
+from tagloom.tools._walk import DEEPEST_INDENT
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_ONE_LINE_END = re.compile(r"(?:\r\n?|\n)[ \t]*")
+_INDENTATION = re.compile(r"(?<=[\r\n])[ \t]*+(?![\r\n])")
+_REST_IS_BLANK = re.compile(r"[ \t]*+(?:[\r\n]|\Z)")
+
+
+class Indenter:
+    def __init__(self, text: str, pieces: list[Piece], fixed: Stretches, indent: str) -> None:
+        self._text, self._fixed, self._indent = text, fixed, indent
+        self._pieces = [Piece(0, 0, 0, "edge"), *pieces, Piece(len(text), len(text), 0, "edge")]
+        first_line_end = _LINE_END.search(text)
+        self._line_end = first_line_end[0] if first_line_end else "\n"
+
+    def laid_out(self) -> str:
+        result = io.StringIO(newline="")
+        result.writelines(self._parts())
+        return result.getvalue()
+
+    def _parts(self) -> Iterator[str]:
+        text, is_fixed = self._text, self._fixed.overlaps
+        for index, (piece, following) in enumerate(itertools.pairwise(self._pieces)):
+            gap = text[piece.end : following.start]
+            source = text[following.start : following.end]
+            indentation = self._indent * min(following.depth, DEEPEST_INDENT)
+            new = self._gap(index, gap, indentation)
+            yield gap if new == gap or is_fixed(piece.end, following.start) else new
+            has_lines = following.kind == "text" and ("\n" in source or "\r" in source)
+            if has_lines and not is_fixed(following.start, following.end):
+                source = _INDENTATION.sub(indentation, source)
+            yield source
+
+    def _gap(self, index: int, gap: str, indentation: str) -> str:
+        piece, following = self._pieces[index], self._pieces[index + 1]
+        line_ends = gap.rstrip(" \t")
+        if piece.is_free_after or following.is_free_before:
+            if index == 0:
+                return ""
+            if following.kind == "edge":
+                return self._line_end
+            if line_ends:
+                return self._line_end * min(len(_LINE_END.findall(gap)), 2) + indentation
+            wants_break = piece.break_after or following.break_before
+            if wants_break and not self._is_remark(following):
+                return self._line_end + indentation
+            return gap
+        if not line_ends or following.kind == "edge":
+            return gap
+        is_flush = line_ends == gap
+        if piece.code and is_flush == bool(indentation) and self._shows_indentation(index, gap):
+            return gap
+        return line_ends + indentation
+
+    def _is_remark(self, piece: Piece) -> bool:
+        """A comment at the end of a line is about that line."""
+        return _is_comment(piece) and bool(_REST_IS_BLANK.match(self._text, piece.end))
+
+    def _shows_indentation(self, index: int, gap: str) -> bool:
+        """An engine may eat the line end after its code. The indentation is then all that parts
+        two words, unless white space has just been rendered anyway."""
+        piece, following = self._pieces[index], self._pieces[index + 1]
+        if not _may_vanish(piece, gap) or (following.code and following.code.trims_before):
+            return False
+        # PHP allows no output between a switch and its first case.
+        is_first_case = any(
+            step == "open" and not block.branches[0].renders for step, block in piece.steps or ()
+        )
+        is_forbidden = is_first_case and piece.code and piece.code.eats_line_end
+        return bool(is_forbidden) or not self._is_spaced[index]
+
+    @cached_property
+    def _is_spaced(self) -> list[bool]:
+        """For each piece, whether every rendering has white space or a line's end just there."""
+        unspaced_loops: set[int] = set()
+        list(self._follow_space(unspaced_loops))  # The first round finds how each loop ends.
+        return list(self._follow_space(unspaced_loops))
+
+    def _follow_space(self, unspaced_loops: set[int]) -> Iterator[bool]:
+        # For each open block: the state before it, and whether all its branches end spaced.
+        blocks: list[tuple[bool, bool]] = []
+        is_spaced = True
+        for piece, following in itertools.pairwise(self._pieces):
+            code = piece.code
+            for step, block in piece.steps or ():
+                entry, so_far = (is_spaced, True) if step == "open" else blocks.pop()
+                so_far &= is_spaced or step == "open"
+                if step == "close":
+                    if block.kind == "loop" and not so_far:
+                        unspaced_loops.add(block.span[0])
+                    is_spaced = entry and (so_far or block.kind == "apart") and not _renders(block)
+                    is_spaced |= so_far and block.kind == "block" and not _renders(block)
+                else:
+                    blocks.append((entry, so_far))
+                    starts_anywhere = block.kind == "apart" or block.span[0] in unspaced_loops
+                    is_spaced = entry and not starts_anywhere
+            if code is None:
+                is_spaced = piece.is_free_after or (is_spaced and piece.kind in ("comment", "edge"))
+            elif not (piece.steps or _is_comment(piece)):
+                is_spaced &= code.kind != "expression" and not code.eats_line_end
+            yield is_spaced
+            gap = self._text[piece.end : following.start]
+            is_trimmed = (code and code.trims_after) or (
+                following.code and following.code.trims_before
+            )
+            is_spaced |= bool(gap) and not is_trimmed and not _may_vanish(piece, gap)
+
+
+def _is_comment(piece: Piece) -> bool:
+    return (piece.code.kind if piece.code else piece.kind) == "comment"
+
+
+def _renders(block: Block) -> bool:
+    """Whether it may render something other than its contents."""
+    return block.exact and block.kind != "apart"
+
+
+def _may_vanish(piece: Piece, gap: str) -> bool:
+    """Jinja eats the line end after any statement or comment, if it is set to."""
+    code = piece.code
+    if code is None or (code.kind == "expression" and not (code.eats_line_end or code.trims_after)):
+        return False
+    return bool(_ONE_LINE_END.fullmatch(gap))
