@@ -145,3 +145,5 @@ cdef dict notes_on_tree(node)
 cdef dict lasting_notes_on_tree(node)
 # The Node with that id in the same tree, which the caller holds.
 cdef object node_beside(node, tl_node_id id)
+# Finds a held tree's tl_catalog, and returns what keeps that alive.
+cdef object catalog_of_tree(node, void **catalog)

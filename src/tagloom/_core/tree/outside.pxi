@@ -44,3 +44,9 @@ cdef dict lasting_notes_on_tree(node):
 
 cdef object node_beside(node, tl_node_id id):
     return node_at((<Node>node).tree, id)
+
+
+cdef object catalog_of_tree(node, void **catalog):
+    cdef Searches searches = searches_of((<Node>node).tree)
+    catalog[0] = &searches.catalog
+    return searches
