@@ -13,6 +13,7 @@ from benchmarks.measure import OURS, Figure, Race, WrongResultError
 AREAS = [
     "tree",
     "queries",
+    "xpath",
     "grammar",
     "templates",
     "events",

@@ -35,6 +35,7 @@ JOBS = [
         "an lxml.html tree, then its links by XPath",
         ours=lambda page: to_lxml(page).xpath("count(//a[@href])"),
         peers={"lxml": lambda page: lxml.html.document_fromstring(page).xpath("count(//a[@href])")},
+        target=0.75,
         agree=nearly_equal,
         tolerance=0.02,
     ),

@@ -5,6 +5,7 @@ import random
 
 import native
 from fuzz.programs import write_programs
+from fuzz.xpath_programs import write_xpath_programs
 from grammar_as_c import write_grammars
 from soup import ATTRIBUTES, ODDITIES, soup
 from support import ROOT, SAMPLE
@@ -13,7 +14,9 @@ from tagloom._vocabulary import KNOWN_NAMES
 WORK = ROOT / "build" / "fuzz"
 FINDINGS = ROOT / "fuzz" / "findings"
 
-TARGETS = ("tokenizer", "whatwg", "slippers", "selectors", "rewriter", "links")
+TARGETS = tuple(
+    path.stem for path in sorted(ROOT.glob("fuzz/*.c")) if "\nvoid run_target(" in path.read_text()
+)
 SHARED = ("harness", "builders", "audit", "tree")
 
 # What tag soup is too short for, or seldom holds.
@@ -36,6 +39,7 @@ def write_tables():
     WORK.mkdir(parents=True, exist_ok=True)
     write_grammars(WORK / "grammars.c")
     write_programs(WORK / "programs.c")
+    write_xpath_programs(WORK / "xpath_programs.c")
 
 
 def build(name, *extra_sources, **options):
@@ -46,6 +50,7 @@ def build(name, *extra_sources, **options):
         *(f"fuzz/{part}.c" for part in SHARED),
         "build/fuzz/grammars.c",
         "build/fuzz/programs.c",
+        *["build/fuzz/xpath_programs.c"] * (name == "xpath"),
         *extra_sources,
         without=("core/base/memory.c",),
         **options,

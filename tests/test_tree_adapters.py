@@ -82,7 +82,7 @@ def check_every_adapter(page):
     ours, theirs = to_etree(document), to_lxml(document)
     assert facts_of_elements(ours) == expected
     assert facts_of_elements(theirs) == expected
-    assert facts_of_elements(Selector(page).root) == expected
+    assert facts_of_elements(Selector(document).root) == expected
     for xml in (ElementTree.tostring(ours, "utf-8"), lxml.etree.tostring(theirs, encoding="utf-8")):
         assert len(ElementTree.fromstring(xml).findall(".//*")) == len(expected[0]) - 1
     soup = BeautifulSoup(page, "tagloom", multi_valued_attributes=None)

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 from xml.parsers import expat
@@ -94,7 +94,7 @@ class Library:
         nodes = [node for node in document.children if node.kind != "doctype"]
         html = document.root if document.root and document.root.tag == "html" else None
         if html is None:
-            self._copy(nodes, root)
+            self.copy(nodes, root)
             return [], []
         inside = [
             index
@@ -102,17 +102,18 @@ class Library:
             if not (_is_remark(node) or (node.kind == "text" and node.text.isspace()))
         ]
         start, middle, end = inside[0], nodes.index(html), inside[-1] + 1
-        root.attrib.update(self._attributes(html))
-        self._copy([*nodes[start:middle], *html.children, *nodes[middle + 1 : end]], root)
+        root.attrib.update(self.attributes(html))
+        self.copy([*nodes[start:middle], *html.children, *nodes[middle + 1 : end]], root)
         return list(filter(_is_remark, nodes[:start])), list(filter(_is_remark, nodes[end:]))
 
-    def _attributes(self, element: tagloom.Element) -> dict[str, str]:
+    def attributes(self, element: tagloom.Element) -> dict[str, str]:
         attributes = {}
         for name, value in element.attrs.items():
             attributes[self.name(name)] = value if value.isprintable() else xml_text(value)
         return attributes
 
-    def _copy(self, nodes: Iterable[tagloom.Node], root: Any) -> None:
+    def copy(self, nodes: list[tagloom.Node], root: Any) -> None:
+        """Copies nodes into an empty element."""
         stack: list[tuple[Any, Iterator[Any]]] = [(root, iter(nodes))]
         previous = None  # Text is the tail of this, or else the start of its parent.
         texts: list[str] = []
@@ -132,7 +133,7 @@ class Library:
             if node is None:
                 previous = stack.pop()[0]
             elif kind == "element":
-                element = self.sub_element(parent, self.name(node.tag), self._attributes(node))
+                element = self.sub_element(parent, self.name(node.tag), self.attributes(node))
                 stack.append((element, iter(node.children)))
                 previous = None
             else:

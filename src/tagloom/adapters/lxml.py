@@ -1,10 +1,12 @@
 """The browser's tree as lxml.html elements, which bring XPath."""
 
 import contextlib
+import re
 from typing import Any
 from xml.etree import ElementTree
 
-from tagloom import Doctype, Document
+from tagloom import Doctype, Document, Node
+from tagloom._core.xml import as_xml
 from tagloom._extras import require
 from tagloom._sources import Source
 from tagloom.adapters._xml import Library, document_of, html_name, xml_comment, xml_text
@@ -13,6 +15,7 @@ etree = require("lxml.etree", "lxml")
 html = require("lxml.html", "lxml")
 
 _MANY_ATTRIBUTES = 500
+_SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]")  # from a str
 
 
 def _sub_element(parent: Any, name: str, attributes: dict[str, str]) -> Any:
@@ -37,8 +40,41 @@ def _comment_as_written(text: str) -> Any:
     return comment
 
 
-_WELL_FORMED = Library(_sub_element, lambda text: etree.Comment(xml_comment(text)), etree.PI)
-_HTML_ONLY = Library(_sub_element, _comment_as_written, etree.PI, html_name)
+def _parse_xml(markup: bytes) -> Any:
+    """The root, or None for a tree that is too deep for libxml2."""
+    parser = etree.XMLParser(huge_tree=True, collect_ids=False)
+    with contextlib.suppress(etree.XMLSyntaxError):
+        return etree.fromstring(markup, parser)
+    # Few pages have characters that XML forbids, so only a failure is worth the search for them.
+    text = _SURROGATE.sub("\ufffd".encode(), markup).decode(errors="replace")
+    with contextlib.suppress(etree.XMLSyntaxError):
+        return etree.fromstring(xml_text(text).encode(), parser)
+    return None
+
+
+class _Lxml(Library):
+    def copy(self, nodes: list[Node], root: Any) -> None:
+        """Lets lxml's XML parser make the nodes, and then mends the odd ones."""
+        markup, odd = as_xml(nodes)
+        is_crowded = any(n.kind == "element" and len(n.attrs) > _MANY_ATTRIBUTES for n in odd)
+        parsed = None if is_crowded else _parse_xml(markup)
+        if parsed is None:
+            super().copy(nodes, root)
+            return
+        root.text = parsed.text
+        root.extend(list(parsed))
+        for node, stand_in in zip(odd, list(root.iter("_")) if odd else (), strict=True):
+            if node.kind == "element":
+                stand_in.tag = self.name(node.tag)
+                stand_in.attrib.update(self.attributes(node))
+            else:
+                remark = self.remark(node)
+                remark.tail = stand_in.tail
+                stand_in.getparent().replace(stand_in, remark)
+
+
+_WELL_FORMED = _Lxml(_sub_element, lambda text: etree.Comment(xml_comment(text)), etree.PI)
+_HTML_ONLY = _Lxml(_sub_element, _comment_as_written, etree.PI, html_name)
 
 
 def to_lxml(
@@ -68,6 +104,15 @@ def to_lxml(
     for node in reversed(after):
         root.addnext(library.remark(node))
     return root
+
+
+def serialized(node: Node) -> str:
+    """A node as lxml writes it in HTML."""
+    holder = etree.HTMLParser().makeelement("html")
+    _HTML_ONLY.copy([node], holder)
+    return (
+        etree.tostring(holder[0], method="html", encoding="unicode") if len(holder) else node.html
+    )
 
 
 def _doctype_of(document: Document) -> str:
