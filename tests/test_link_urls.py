@@ -5,9 +5,9 @@ import ada_url
 import pytest
 
 from support import shared
-from tagloom._core.links import PlainBase
+from tagloom._core.urls import PlainBase
 from tagloom.links import UrlNormalizer
-from tagloom.links._urls import Base
+from tagloom.urls._resolving import Base
 
 
 def test_the_url_standard_cases():

@@ -294,7 +294,7 @@ def test_refresh(content, expected):
 @pytest.mark.parametrize(
     ("html", "expected"),
     [
-        ("<img srcset='a 1x,b,c 2x, d,, e (f,g) 1x,h' src=i>", ["a", "b,c", "d", "e", "h", "i"]),
+        ("<img srcset='a 1x,b,c 2x, d,, e (f,g) 1x,h' src=i>", ["a", "b,c", "d", "h", "i"]),
         ("<a ping='a,b\nc' href=d>", ["a,b", "c", "d"]),
         ("<a ping=a href=b rel=nofollow>", []),
         ("<x-y style='a:URL( a );b:url(&quot;b)&quot;)/*url(c)*/'>", ["a", "b)"]),

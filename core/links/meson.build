@@ -1,1 +1,1 @@
-core_sources += files('finder.c', 'plain_url.c', 'query.c')
+core_sources += files('content.c', 'finder.c', 'query.c', 'queue.c', 'walk.c')

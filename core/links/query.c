@@ -1,41 +1,70 @@
 #include "links/query.h"
 
-#include "tokenizer/attributes.h"
 #include "tokenizer/decode.h"
 
 void tl_link_query_index(tl_link_query *query) {
+    memcpy(query->names, query->table->names, sizeof query->names);
     for (size_t i = 0; i < query->rule_count; i++) {
-        if (query->rules[i].tag.length)
-            query->names[query->rules[i].atom] = true;
+        tl_link_rule *rule = &query->rules[i];
+        rule->atom = tl_known_name(rule->tag);
+        if (rule->tag.length)
+            query->names[rule->atom] = true;
         else
             memset(query->names, true, sizeof query->names);
     }
 }
 
-static bool is_named(const tl_context *context, tl_bytes raw, tl_bytes name, tl_buffer *scratch) {
-    if (TL_UNLIKELY(context->encoding.family != TL_UTF8))
-        raw = tl_decoded_name(context, raw, scratch);
-    return tl_equal_ignoring_case(raw, name);
+/* Most style attributes have none, and are not worth a client's time. */
+static bool may_have_url(const tl_url_holder *holder, tl_bytes raw, tl_url_syntax syntax) {
+    if (syntax != TL_CSS)
+        return true;
+    tl_bytes css =
+        tl_decoded(&holder->context->encoding, raw, TL_DECODE_ATTRIBUTE, holder->scratch);
+    return memchr(css.data, '(', css.length);
 }
 
-bool tl_find_link_values(const tl_context *context, tl_bytes tag, tl_bytes name, tl_buffer *scratch,
-                         tl_link_values *values) {
+static void read_attributes(const tl_link_query *query, const tl_url_holder *holder,
+                            tl_link_values *values) {
+    /* Only the client knows which of these elements' attributes an earlier tag has given. */
+    bool merges = holder->name == TL_HTML || holder->name == TL_BODY;
     tl_attribute_reader reader;
     tl_attribute attribute;
-    bool has_value = false;
-    tl_attributes_begin(&reader, context, tag);
-    while (tl_attributes_next(&reader, &attribute)) {
-        uint32_t start = (uint32_t)(attribute.value.data - tag.data);
+    tl_attributes_begin(&reader, holder->context, holder->tag);
+    while (tl_attributes_next_distinct(&reader, &attribute)) {
+        uint32_t start = (uint32_t)(attribute.value.data - holder->tag.data);
         uint32_t end = start + (uint32_t)attribute.value.length;
-        if (!has_value && is_named(context, attribute.name, name, scratch)) {
-            has_value = true;
+        const tl_url_place *place = tl_url_place_of(query->table, holder, attribute.name);
+        if (place && (merges || may_have_url(holder, attribute.value, place->syntax))) {
+            bool is_all = !values->has_urls && !merges && place->syntax == TL_ONE_URL;
+            values->place = is_all ? place : NULL;
             values->start = start;
             values->end = end;
+            values->has_urls = true;
         }
-        if (!values->rel_end && tl_equal_ignoring_case(attribute.name, TL_LITERAL("rel"))) {
+        if (tl_equal_ignoring_case(attribute.name, TL_LITERAL("rel")) && !values->rel_end) {
             values->rel_start = start;
             values->rel_end = end;
         }
+        values->has_style |= tl_equal_ignoring_case(attribute.name, TL_LITERAL("style"));
     }
-    return has_value;
+    holder->scratch->failed |= !tl_attributes_end(&reader);
+}
+
+void tl_find_link_values(const tl_link_query *query, const tl_url_holder *holder, bool is_selected,
+                         bool may_direct, tl_link_values *values) {
+    for (size_t i = 0; i < query->rule_count; i++) {
+        const tl_link_rule *rule = &query->rules[i];
+        tl_attribute ignored;
+        if (!tl_holder_is_named(holder, rule->atom, rule->tag))
+            continue;
+        if (!rule->attribute.length)
+            values->has_body |= is_selected;
+        else if (may_direct)
+            values->is_directive |= tl_find_attribute(holder->context, holder->tag, rule->attribute,
+                                                      holder->scratch, &ignored);
+    }
+    if (is_selected)
+        read_attributes(query, holder, values);
+    if (values->has_body || values->is_directive)
+        values->place = NULL;
 }

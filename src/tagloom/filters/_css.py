@@ -3,23 +3,17 @@
 import re
 from collections.abc import Callable
 
-import tinycss2
-
-# Up to a semicolon that is outside strings, comments and brackets.
-_DECLARATION = re.compile(
-    r"""(?:"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|/\*.*?(?:\*/|\Z)|\([^)]*+\)?|\\.|[^;])++;?\s*""",
-    re.DOTALL,
-)
+from tagloom._core.urls import declarations_in
+from tagloom.urls._spelling import css_in_ascii
 
 
 def without_properties(style: str, is_unwanted: Callable[[str], object]) -> str:
     """A style attribute's value without some declarations, and otherwise as it was written."""
-
-    def kept(match: re.Match[str]) -> str:
-        parsed = tinycss2.parse_one_declaration(match[0].rstrip().rstrip(";"), skip_comments=True)
-        return "" if parsed.type == "declaration" and is_unwanted(parsed.lower_name) else match[0]
-
-    rest = _DECLARATION.sub(kept, style)
+    rest = "".join(
+        written
+        for name, written in declarations_in(style)
+        if not (name and is_unwanted(name.lower()))
+    )
     return style if rest == style else rest.strip()
 
 
@@ -30,9 +24,8 @@ def declarations(**values: tuple[str, str | None]) -> str:
         if value is None:
             continue
         # What follows the value must still stand apart from it.
-        *tokens, last = tinycss2.parse_component_value_list(f"{value};") or [None]
-        if last != ";" or not tokens or re.search(r"[;{}<!\\]", value):
+        stands_apart = len(declarations_in(f"{name}:{value};next:")) == 2
+        if not stands_apart or not value.strip() or re.search(r"[;{}<!\\]", value):
             raise ValueError(f"{keyword}: {value!r} is not a CSS value")
-        ascii_value = re.sub(r"[^\0-~]", lambda match: f"\\{ord(match[0]):x} ", value)
-        written.append(f"{name}:{ascii_value}!important")
+        written.append(f"{name}:{css_in_ascii(value)}!important")
     return ";".join(written)

@@ -3,7 +3,7 @@
 from tagloom.links._extractor import LinkExtractor, extract_links
 from tagloom.links._link import Link
 from tagloom.links._normalizer import UrlNormalizer
-from tagloom.links._options import DEFAULT_TAGS, EXTENDED_TAGS
+from tagloom.urls._places import DEFAULT_TAGS, EXTENDED_TAGS
 
 __all__ = [
     "DEFAULT_TAGS",

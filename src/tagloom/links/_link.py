@@ -1,43 +1,24 @@
 """What an extractor yields."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from tagloom._core.links import LinkFields
-from tagloom.links._content import one_line, readable
-from tagloom.links._values import listed
-
-
-class Element(Protocol):
-    """Where a link reads its data."""
-
-    @property
-    def tag(self) -> str: ...
-    @property
-    def attrs(self) -> Mapping[str, str]: ...
-    @property
-    def line(self) -> int | None: ...
-    @property
-    def column(self) -> int | None: ...
-    @property
-    def content(self) -> str: ...
-    @property
-    def is_whole(self) -> bool: ...
+from tagloom._core.links import Candidate, LinkFields
 
 
 class Snapshot(NamedTuple):
-    """An element's data, apart from any parser or tree."""
+    """A link's data, decoded."""
 
     tag: str
     attrs: Mapping[str, str]
     line: int | None
     column: int | None
-    content: str = ""
-    is_whole: bool = True
+    text: str
+    rel: tuple[str, ...]
 
-
-def rel_words(rel: str) -> list[str]:
-    return listed(rel.lower())
+    @classmethod
+    def of(cls, element: "Candidate | Snapshot", text: str) -> "Snapshot":
+        return cls(element.tag, element.attrs, element.line, element.column, text, element.rel)
 
 
 class Link(LinkFields):
@@ -48,7 +29,7 @@ class Link(LinkFields):
 
     __slots__ = ()
 
-    _element: Element | None
+    _element: Candidate | Snapshot | None
 
     @property
     def tag(self) -> str | None:
@@ -70,11 +51,6 @@ class Link(LinkFields):
         return attrs
 
     @property
-    def rel(self) -> tuple[str, ...]:
-        """The words of the rel attribute, in lower case."""
-        return tuple(rel_words(self.attrs.get("rel", "")))
-
-    @property
     def line(self) -> int | None:
         """Where the element starts, from 1."""
         return None if self._element is None else self._element.line
@@ -83,35 +59,23 @@ class Link(LinkFields):
     def column(self) -> int | None:
         return None if self._element is None else self._element.column
 
-    @property
-    def text(self) -> str | None:
-        """What a reader sees, on one line; or else alt text. At most 1,024 characters."""
-        if self._element is None:
-            return None
-        if self._element.tag == "style":
-            return ""
-        return readable(self._element.content) or one_line(self._element.attrs.get("alt", ""))
-
     def as_dict(self) -> dict[str, Any]:
         """Every field by name."""
-        element, attrs = self._element, self.attrs
+        element = self._element
         return {
             "url": self.url,
             "referrer": self.referrer,
             "tag": element and element.tag,
             "attribute": self._attribute,
-            "attrs": attrs,
-            "rel": tuple(rel_words(attrs["rel"])) if "rel" in attrs else (),
+            "attrs": self.attrs,
+            "rel": self.rel,
             "line": element and element.line,
             "column": element and element.column,
             "text": self.text,
         }
 
     def __reduce__(self) -> tuple[type["Link"], tuple[Any, ...]]:
-        element = self._element
-        if element is not None:
-            text = readable(element.content)
-            element = Snapshot(element.tag, element.attrs, element.line, element.column, text)
+        element = self._element and Snapshot.of(self._element, self._element.text)
         return Link, (self.url, self.referrer, self._attribute, element)
 
     def __eq__(self, other: object) -> bool:

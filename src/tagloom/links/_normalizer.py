@@ -1,11 +1,14 @@
 """One spelling for URLs that mean the same page."""
 
 import dataclasses
+import functools
 import re
 import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
+
+from tagloom._core.urls import if_normal
 
 # RFC 3986, appendix B, with the authority in its three parts. Each part keeps its punctuation.
 _PARTS = re.compile(
@@ -83,16 +86,24 @@ class UrlNormalizer:
                 raise ValueError(f"{one} and {other} undo each other; choose one")
         vars(self)["replacements"] = tuple(map(_checked_replacement, self.replacements))
 
+    @functools.cached_property
+    def _only_spells(self) -> bool:
+        return not self.replacements and not any(getattr(self, step) for step in _FURTHER_STEPS)
+
     def __call__(self, url: str) -> str:
-        match = _PARTS.match(url.strip())
+        normal = if_normal(url, not self.remove_fragment)
+        if normal is not None and self._only_spells:
+            return normal
+        match = _PARTS.match(normal or url.strip())
         assert match
-        parts = _Url(**match.groupdict(""))
-        self._spell(parts)
+        parts = _Url(*match.groups(""))
+        if normal is None:
+            self._spell(parts)
         if parts.host:
             self._edit_host(parts)
             self._edit_path(parts)
         self._edit_query(parts)
-        if self.upper_case_escapes:
+        if self.upper_case_escapes and "%" in parts.path + parts.query + parts.fragment:
             parts.edit_tail(lambda text: _ESCAPE.sub(lambda escape: escape[0].upper(), text))
         url = "".join(vars(parts).values())
         for pattern, replacement in self.replacements:
@@ -159,6 +170,8 @@ class UrlNormalizer:
 
 
 STEPS = tuple(f.name for f in dataclasses.fields(UrlNormalizer) if isinstance(f.default, bool))
+# Those that are off by default change more than spelling.
+_FURTHER_STEPS = tuple(f.name for f in dataclasses.fields(UrlNormalizer) if f.default is False)
 _OPPOSITES = (
     ("add_trailing_slash", "remove_trailing_slash"),
     ("add_www", "remove_www"),

@@ -7,46 +7,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from tagloom._encoding.content_type import media_type
 from tagloom._limits import Limits
 from tagloom.links._normalizer import UrlNormalizer
 from tagloom.links._regions import compile_marker
-from tagloom.links._values import media_type
+from tagloom.urls._places import DEFAULT_TAGS, EXTENDED_TAGS
 
 if TYPE_CHECKING:
     from tagloom.grammar import Grammar
 
 FORMAT_VERSION = 1
 
-DEFAULT_TAGS = ("a.href", "frame.src", "iframe.src", "img.src", "meta.http-equiv")
-_FURTHER_TAGS = {
-    "href": "area base link",
-    "src": "audio embed input script source video",
-    "cite": "blockquote del ins q",
-    "longdesc": "frame iframe img",
-    "usemap": "img input object",
-    "formaction": "button input",
-    "archive": "applet object",
-    "codebase": "applet object",
-    "classid": "object",
-    "data": "object",
-    "background": "body",
-    "icon": "command",
-    "action": "form",
-    "profile": "head",
-    "manifest": "html",
-    "poster": "video",
-    "srcset": "img source",
-    "imagesrcset": "link",
-    "ping": "a area",
-    "style": "*",
-}
-EXTENDED_TAGS = (
-    *DEFAULT_TAGS,
-    *(f"{tag}.{attribute}" for attribute, tags in _FURTHER_TAGS.items() for tag in tags.split()),
-    "style",
-)
 _TAG_SETS = {"@default": DEFAULT_TAGS, "@extended": EXTENDED_TAGS}
-_TAG = re.compile(r"[^\s.,<>/=\[\]@]+(?:\.[^\s,<>/=]+)?")
+_TAG = re.compile(r"@all|[^\s.,<>/=\[\]@]+(?:\.[^\s,<>/=]+)?")
 
 DEFAULT_SCHEMES = ("http", "https", "ftp")
 HTML_TYPES = ("text/html", "application/xhtml+xml", "application/vnd.wap.xhtml+xml")
@@ -140,7 +113,8 @@ def _tags(value: Any) -> tuple[str, ...]:
     for tag in tags:
         if not _TAG.fullmatch(tag):
             raise ValueError(
-                f"each of tags must be 'tag.attribute', 'tag', '@default' or '@extended': {tag!r}"
+                "each of tags must be 'tag.attribute', 'tag', '@default', '@extended' or '@all': "
+                f"{tag!r}"
             )
     return tags
 

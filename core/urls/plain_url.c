@@ -1,4 +1,4 @@
-#include "links/plain_url.h"
+#include "urls/plain_url.h"
 
 enum { HOST = 1, PATH = 2, QUERY = 4, FRAGMENT = 8, TAIL = PATH | QUERY | FRAGMENT };
 
@@ -129,7 +129,7 @@ tl_base_url tl_split_base_url(tl_bytes url) {
     };
 }
 
-bool tl_join_plain_url(const tl_base_url *base, tl_bytes reference, tl_buffer *out) {
+bool tl_join_plain_url(const tl_base_url *base, tl_bytes reference, tl_plain_url *url) {
     const uint8_t *start = reference.data, *end = start + reference.length;
     while (start < end && *start <= ' ')
         start++;
@@ -153,11 +153,51 @@ bool tl_join_plain_url(const tl_base_url *base, tl_bytes reference, tl_buffer *o
     }
     if (!path || !is_plain_from_path_on(path, end))
         return false;
-    out->length = 0;
-    tl_buffer_append(out, (tl_bytes){base->data, kept});
-    tl_buffer_append(out, tl_bytes_between(start, path));
-    if (path > start && (path == end || *path != '/'))
-        tl_buffer_append_byte(out, '/');
-    tl_buffer_append(out, tl_bytes_between(path, end));
-    return !out->failed;
+    bool lacks_slash = path > start && (path == end || *path != '/');
+    *url = (tl_plain_url){
+        .from_base = {kept ? base->data : start, kept},
+        .up_to_path = tl_bytes_between(start, path),
+        .slash = lacks_slash ? TL_LITERAL("/") : TL_LITERAL(""),
+        .rest = tl_bytes_between(path, end),
+    };
+    return true;
+}
+
+static uint8_t *write_piece(uint8_t *out, tl_bytes piece) {
+    if (piece.length)
+        memcpy(out, piece.data, piece.length);
+    return out + piece.length;
+}
+
+void tl_write_plain_url(const tl_plain_url *url, uint8_t *out) {
+    out = write_piece(out, url->from_base);
+    out = write_piece(out, url->up_to_path);
+    out = write_piece(out, url->slash);
+    write_piece(out, url->rest);
+}
+
+bool tl_needs_no_base(const tl_base_url *base, tl_bytes reference) {
+    const uint8_t *p = reference.data, *end = p + reference.length;
+    if (p == end || !tl_is_alpha(*p))
+        return p < end && *p == '#';
+    while (p < end && (tl_is_alphanumeric(*p) || *p == '+' || *p == '-' || *p == '.'))
+        p++;
+    if (!skip(&p, end, TL_LITERAL(":")))
+        return false;
+    /* Under an https base, "https:a" is relative. */
+    tl_bytes scheme = tl_bytes_between(reference.data, p);
+    return skip(&p, end, TL_LITERAL("//")) ||
+           (base->data &&
+            !tl_equal_ignoring_case(scheme, (tl_bytes){base->data, base->scheme_end}));
+}
+
+bool tl_has_scheme(tl_bytes reference, tl_bytes scheme) {
+    size_t matched = 0;
+    for (size_t i = 0; i < reference.length && matched < scheme.length; i++) {
+        uint8_t byte = reference.data[i];
+        bool is_dropped = byte == '\t' || byte == '\n' || byte == '\r';
+        if (!is_dropped && tl_lower(byte) != scheme.data[matched++])
+            return false;
+    }
+    return matched == scheme.length;
 }

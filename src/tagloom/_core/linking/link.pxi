@@ -1,43 +1,11 @@
-# Plain links, made without the URL parser and without a call to the policy.
-
-cimport cython
-from cpython.object cimport PyObject, PyTypeObject
+# Links, and making plain ones without the URL parser and without a call to the policy.
 
 cdef tuple NO_ARGUMENTS = ()
 
 
-@cython.final
-@cython.auto_pickle(False)
-cdef class PlainBase:
-    """Resolves references that are plainly simple, against a serialized URL or an empty string."""
-
-    cdef bytes url
-    cdef tl_base_url base
-    cdef tl_buffer joined
-
-    def __cinit__(self, str url not None):
-        self.url = utf8_of(url) if url.isascii() else b""
-        self.base = tl_split_base_url(view_of(self.url))
-
-    def __dealloc__(self):
-        c.tl_buffer_free(&self.joined)
-
-    def join(self, str reference not None):
-        """The URL, or None if only the URL parser can tell."""
-        cdef bytes utf8 = utf8_of(reference)
-        return self.joined_to(view_of(utf8))
-
-    cdef str joined_to(self, tl_bytes reference):
-        if not tl_join_plain_url(&self.base, reference, &self.joined):
-            return None
-        cdef str url = PyUnicode_New(self.joined.length, 127)
-        memcpy(PyUnicode_DATA(url), self.joined.data, self.joined.length)
-        return url
-
-
 @cython.no_gc
 cdef class LinkFields:
-    """The fields of `tagloom.Link`. They live here because every link sets them."""
+    """The fields of `tagloom.Link` that crawlers read from every link."""
 
     cdef readonly str url, referrer
     cdef readonly object _attribute, _element
@@ -47,6 +15,16 @@ cdef class LinkFields:
         self.referrer = referrer
         self._attribute = attribute
         self._element = element
+
+    @property
+    def text(self):
+        """What a reader sees, on one line; or else alt text. At most 1,024 characters."""
+        return None if self._element is None else self._element.text
+
+    @property
+    def rel(self):
+        """The words of the rel attribute, in lower case."""
+        return () if self._element is None else self._element.rel
 
 
 cdef str written_scheme(tl_bytes raw, Codec codec):
@@ -60,17 +38,17 @@ cdef str written_scheme(tl_bytes raw, Codec codec):
 
 
 @cython.final
-@cython.auto_pickle(False)
 cdef class Shortcut:
-    """Settles the candidates that hold one URL, if it is a plain http or https one of at most
-    `longest` characters, or if `refuses_rel(tag, rel)` or `refuses_scheme(scheme)`."""
+    """For one page, settles the candidates that hold one URL: if it is a plain http or https one,
+    of at most `longest` characters after `normalize`; or if `refuses_rel(tag, rel)` or
+    `refuses_scheme(scheme)`."""
 
     # With None, it makes no links.
     cdef public PlainBase base
     cdef type link_type
     cdef str referrer
     cdef Py_ssize_t longest
-    cdef object refuses_rel, refuses_scheme
+    cdef object refuses_rel, refuses_scheme, normalize
     cdef bint keeps_data
     cdef tl_buffer scratch
 
@@ -81,6 +59,7 @@ cdef class Shortcut:
         Py_ssize_t longest,
         refuses_rel,
         refuses_scheme,
+        normalize,
         bint keeps_data,
     ):
         if not issubclass(link_type, LinkFields):
@@ -90,6 +69,7 @@ cdef class Shortcut:
         self.longest = longest
         self.refuses_rel = refuses_rel
         self.refuses_scheme = refuses_scheme
+        self.normalize = normalize
         self.keeps_data = keeps_data
 
     def __dealloc__(self):
@@ -106,7 +86,7 @@ cdef class Shortcut:
         return links
 
     cdef bint settle(self, Candidate candidate, list links) except -1:
-        if candidate.raw_rel().length and self.refuses_rel(candidate.tag, candidate.rel):
+        if candidate.found.values.rel_end and self.refuses_rel(candidate.tag, candidate.rel):
             return True
         cdef PlainBase base = self.base
         if base is None:
@@ -118,9 +98,13 @@ cdef class Shortcut:
             if self.scratch.failed:
                 raise MemoryError
         cdef str url = base.joined_to(raw)
-        if url is None or len(url) > self.longest:
+        if url is None:
             scheme = written_scheme(raw, candidate.codec)
             return scheme is not None and self.refuses_scheme(scheme)
+        if self.normalize is not None:
+            url = self.normalize(url)
+        if len(url) > self.longest:
+            return True
         # Through `__new__`, this would be a Python call for each link.
         cdef LinkFields link = (<PyTypeObject *>self.link_type).tp_new(
             self.link_type, <PyObject *>NO_ARGUMENTS, NULL
