@@ -132,6 +132,7 @@ def test_a_stream_with_many_selectors_finds_what_a_tree_finds():
         ("btn{% if a %} on{% endif %}", "btn on"),
         ("{% if btn %}on{% else %}off{% endif %}", "on off"),
         ("{# a #}btn {{ if }} on", "btn on"),
+        ("btn{{ a }} {{ a }}off on", "on"),
     ],
 )
 def test_template_code_is_no_class(value, classes):

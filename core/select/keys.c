@@ -57,6 +57,9 @@ static inline bool is_id(tl_bytes name) {
 void tl_post_attributes(tl_postings *postings, const tl_context *context, tl_bytes tag,
                         unsigned kinds, uint32_t number, tl_buffer *scratch) {
     const tl_encoding *encoding = &context->encoding;
+    bool wants_more = kinds & ~(1U << TL_KEY_CLASS | 1U << TL_KEY_ID);
+    if (tag.length < (wants_more ? sizeof "<a b>" : sizeof "<a id>") - 1)
+        return;
     tl_attribute_reader reader;
     tl_attribute attribute;
     tl_attributes_begin(&reader, context, tag);

@@ -271,10 +271,13 @@ static bool needs_more_input(const tl_matcher *m, const tl_test *test, tl_node_i
 }
 
 static bool tag_passes(tl_matcher *m, const tl_test *test, tl_node_id id) {
+    tl_bytes tag = tl_dom_tag(m->dom, id);
+    m->tags_read++;
+    if (!tl_sieve_passes(test->sieve, tag))
+        return false;
     if (m->subject_id != id) {
         m->subject_id = id;
-        m->tags_read++;
-        tl_subject_set(&m->subject, m->nodes[id].name, m->nodes[id].space, tl_dom_tag(m->dom, id));
+        tl_subject_set(&m->subject, m->nodes[id].name, m->nodes[id].space, tag);
     }
     return tl_subject_passes(&m->subject, test);
 }

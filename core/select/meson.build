@@ -7,5 +7,6 @@ core_sources += files(
   'program.c',
   'subject.c',
   'tree.c',
+  'unfinished.c',
   'words.c',
 )

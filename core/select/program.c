@@ -8,6 +8,8 @@ static void describe_tests(tl_program *program) {
     for (size_t i = TL_FIRST_TEST; i < program->test_count; i++) {
         tl_test *test = &tests[i];
         test->atom = test->kind == TL_TEST_NAME ? tl_known_name(test->name) : TL_NO_NAME;
+        if (test->kind >= TL_TEST_EQUALS && test->kind <= TL_TEST_SUBSTRING)
+            test->sieve = tl_sieve_for(test->value);
         test->uses_scope = test->kind == TL_TEST_SCOPE || test->kind == TL_TEST_TOP ||
                            tests[test->operand].uses_scope || tests[test->barrier].uses_scope ||
                            tests[test->if_true].uses_scope || tests[test->if_false].uses_scope;

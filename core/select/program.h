@@ -9,6 +9,7 @@
 #pragma once
 
 #include "select/index.h"
+#include "select/sieve.h"
 
 enum { TL_REJECT, TL_ACCEPT, TL_FIRST_TEST };
 
@@ -74,6 +75,7 @@ typedef struct tl_test {
 
     /* Set by tl_program_prepare. */
     tl_name atom;    /* of `name`, if that is a known element's */
+    tl_sieve sieve;  /* for `value`, if an attribute has to hold it */
     bool uses_scope; /* it, or a test that it leads to */
 } tl_test;
 

@@ -21,8 +21,9 @@ static bool has_word(tl_bytes list, tl_bytes wanted, bool folds) {
 }
 
 static bool has_substring(tl_bytes text, tl_bytes part, bool folds) {
+    uint8_t first = part.data[0] | 0x20;
     for (size_t i = 0; i + part.length <= text.length; i++)
-        if (tl_lower(text.data[i]) == tl_lower(part.data[0]) && has_at(text, i, part, folds))
+        if ((text.data[i] | 0x20) == first && has_at(text, i, part, folds))
             return true;
     return false;
 }

@@ -9,15 +9,14 @@ TL_NOINLINE static tl_bytes without_code(const tl_context *context, tl_bytes raw
     tl_opaque_search search = {0};
     out->length = 0;
     for (const uint8_t *p = text; p < end;) {
-        size_t code = tl_match_opaque(context, &search, tl_bytes_between(p, end),
-                                      (uint64_t)(p - raw.data), true)
-                          .length;
-        if (code) {
+        tl_opaque code = tl_match_opaque(context, &search, tl_bytes_between(p, end),
+                                         (uint64_t)(p - raw.data), true);
+        if (code.length) {
             tl_decode(encoding, tl_bytes_between(text, p), TL_DECODE_ATTRIBUTE, out);
-            tl_buffer_append_byte(out, ' ');
-            text = p + code;
+            tl_buffer_append_byte(out, code.delimiter->kind == TL_CODE_EXPRESSION ? '\0' : ' ');
+            text = p + code.length;
         }
-        p += code ? code : tl_character_length(encoding->family, p, end);
+        p += code.length ? code.length : tl_character_length(encoding->family, p, end);
     }
     tl_decode(encoding, tl_bytes_between(text, end), TL_DECODE_ATTRIBUTE, out);
     return tl_buffer_bytes(out);

@@ -4,8 +4,9 @@
 #include "base/context.h"
 
 /* Decodes an attribute's value, with a space for each span of template code: the classes of
- * "btn{% if a %} on{% endif %}" are btn and on. The result is `raw` itself, or else lies in
- * `scratch`, which is overwritten. */
+ * "btn{% if a %} on{% endif %}" are btn and on. An expression is part of its word, as in
+ * "btn-{{ size }}", and becomes a NUL, which no selector holds. The result is `raw` itself, or else
+ * lies in `scratch`, which is overwritten. */
 tl_bytes tl_word_list(const tl_context *context, tl_bytes raw, tl_buffer *scratch);
 
 /* Takes the first word off a list. False if it has none. */

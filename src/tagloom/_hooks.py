@@ -11,13 +11,6 @@ def compile_selector() -> object:
 
 
 @provide
-def compile_values() -> object:
-    from tagloom.select import compile_values
-
-    return compile_values
-
-
-@provide
 def evaluate_xpath() -> object:
     from tagloom.xpath import evaluate
 

@@ -19,16 +19,10 @@ _PLAIN = re.compile(rf"[.#]?{_NAME}(?:[.#]{_NAME})*")
 _PLAIN_PART = re.compile(rf"([.#]?)({_NAME})")
 
 
-@lru_cache(maxsize=1024)
-def compile_selector(selector: str) -> Program:
-    """Return the program that finds a selector list's elements in a tree."""
-    return Program(lay_out([_checked(selector)]))
-
-
-@lru_cache(maxsize=1024)
-def compile_values(selector: str) -> Program:
-    """The same for a selector list that may end in ::text or ::attr()."""
-    return Program(lay_out([_checked(selector)], gives_values=True))
+@lru_cache(maxsize=512)
+def compile_selector(selector: str, gives_values: bool = False) -> Program:
+    """Return a selector list's program, for a tree. If it gives values, it may end in ::text."""
+    return Program(lay_out([_checked(selector)], gives_values=gives_values))
 
 
 def compile_streaming(selectors: Iterable[str]) -> Program:

@@ -40,7 +40,12 @@ cdef extern from "select/tree.h":
     )
 
 
+cdef extern from "select/unfinished.h":
+    bint tl_select_final(const tl_dom *dom, const tl_program *program, tl_match *match)
+
+
 cdef enum:
+    MOST_CACHED_PROGRAMS = 2048
     MOST_KNOWN_PROGRAMS = 256
 
 
@@ -102,14 +107,27 @@ cdef inline Searches searches_of(Tree tree):
     return <Searches>tree.searches
 
 
-cdef inline object as_selector(selector):
+# Calling the compiler, even for a program that it has cached, would take longer than most searches.
+cdef dict ELEMENT_PROGRAMS = {}, VALUE_PROGRAMS = {}
+
+
+cdef inline Program program_for(selector, dict programs):
     if not isinstance(selector, str):
         raise TypeError(f"a selector is a str, not {type(selector).__name__}")
-    return selector
+    program = programs.get(selector)
+    if program is None:
+        program = <Program?>hooks.compile_selector(selector, programs is VALUE_PROGRAMS)
+        if len(programs) >= MOST_CACHED_PROGRAMS:
+            programs.clear()
+        programs[selector] = program
+    return <Program>program
 
 
 cdef list select(Tree tree, tl_node_id scope, selector, size_t most):
-    cdef Program program = hooks.compile_selector(as_selector(selector))
+    return elements(tree, scope, program_for(selector, ELEMENT_PROGRAMS), most)
+
+
+cdef list elements(Tree tree, tl_node_id scope, Program program, size_t most):
     cdef Searches searches
     cdef size_t index
     tree.hold()
@@ -125,7 +143,7 @@ cdef list select(Tree tree, tl_node_id scope, selector, size_t most):
 
 
 cdef Node select_one(Tree tree, tl_node_id scope, selector):
-    cdef Program program = hooks.compile_selector(as_selector(selector))
+    cdef Program program = program_for(selector, ELEMENT_PROGRAMS)
     cdef Searches searches
     tree.hold()
     try:
@@ -137,7 +155,7 @@ cdef Node select_one(Tree tree, tl_node_id scope, selector):
 
 
 cdef tl_node_id closest(Tree tree, tl_node_id element, selector, bint climbs) except? 0:
-    cdef Program program = hooks.compile_selector(as_selector(selector))
+    cdef Program program = program_for(selector, ELEMENT_PROGRAMS)
     cdef Searches searches
     cdef tl_search search
     cdef tl_node_id found = 0
@@ -167,16 +185,46 @@ cdef str value_of(Tree tree, Program program, tl_match match):
         c.tl_buffer_free(&scratch)
 
 
-cdef list values(Tree tree, tl_node_id scope, Program program, size_t most):
+def values_of(Container node not None, Program program not None):
+    cdef Tree tree = node.tree
     cdef Searches searches
     cdef size_t index
     tree.hold()
     try:
         searches = searches_of(tree)
-        searches.run(tree, scope, program, most)
+        searches.run(tree, node.id, program, SIZE_MAX)
         return [
             value_of(tree, program, searches.found.matches[index])
             for index in range(searches.found.count)
         ]
     finally:
         tree.let_go()
+
+
+def first_value_of(Container node not None, Program program not None):
+    cdef Tree tree = node.tree
+    cdef Searches searches
+    tree.hold()
+    try:
+        searches = searches_of(tree)
+        searches.run(tree, node.id, program, 1)
+        return value_of(tree, program, searches.found.matches[0]) if searches.found.count else None
+    finally:
+        tree.let_go()
+
+
+def elements_of(Container node not None, Program program not None):
+    return elements(node.tree, node.id, program, SIZE_MAX)
+
+
+def final_value_of(TreeBuilder builder not None, Program program not None):
+    """The first value in an unfinished tree; None unless the rest cannot change it."""
+    cdef tl_match match
+    builder.driver()
+    builder.tree.hold()
+    try:
+        if not tl_select_final(&builder.tree.dom, &program.program, &match):
+            raise MemoryError
+        return value_of(builder.tree, program, match) if match.node else None
+    finally:
+        builder.tree.let_go()

@@ -30,12 +30,11 @@ cdef class Container(Node):
 
     def select_values(self, selector):
         """A str for each match of a CSS selector: its ::text, its ::attr() or its readable text."""
-        return values(self.tree, self.id, hooks.compile_values(as_selector(selector)), SIZE_MAX)
+        return values_of(self, program_for(selector, VALUE_PROGRAMS))
 
     def select_value(self, selector):
         """The first of `select_values`, or None."""
-        found = values(self.tree, self.id, hooks.compile_values(as_selector(selector)), 1)
-        return found[0] if found else None
+        return first_value_of(self, program_for(selector, VALUE_PROGRAMS))
 
     def append(self, *content, html=None):
         """Inserts text, nodes or markup after its last child."""

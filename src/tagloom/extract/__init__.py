@@ -1,0 +1,5 @@
+"""Records from pages, by a schema of selectors."""
+
+from tagloom.extract._extractor import Extractor
+
+__all__ = ["Extractor"]
