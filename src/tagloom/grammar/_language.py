@@ -121,7 +121,7 @@ class Language:
         meaning = Meaning(text)
         meaning.names_parent = self._fits(Habit.PARENT, text)
         entries = self._entries.get(first_word(text)) or self._entries[None]
-        may_open = True
+        may_open, longest_end = True, 0
         for role, pattern, rule in entries:
             if (role == "opens" and not may_open) or not (match := pattern.match(text)):
                 continue
@@ -133,10 +133,11 @@ class Language:
                 meaning.continues.setdefault(rule, condition)
             elif role == "follows":
                 meaning.follows.setdefault(rule, condition)
-            elif role == "closes" and not match.name:
-                meaning.closes.append((rule, ""))
-            elif role == "closes" and not meaning.closes:
-                meaning.closes.append((rule, match.name))
+            elif role == "closes":
+                # `endif` is no case of `endNAME`.
+                if not match.name or len(pattern.literal) >= longest_end:
+                    meaning.closes.append((rule, match.name))
+                longest_end = max(longest_end, len(pattern.literal))
             # The pattern that says most decides: `else {` is no further case of `... {`.
             may_open = False
         return meaning

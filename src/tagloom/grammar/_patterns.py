@@ -46,7 +46,7 @@ class Pattern:
 
 
 def _literal_expression(text: str) -> str:
-    words = []
+    words: list[str] = []
     for word in text.split():
         parts = re.findall(r"\w+|\S", word)
         words += (rf"\b{part}\b" if re.match(r"\w", part) else re.escape(part) for part in parts)

@@ -1,34 +1,74 @@
-"""Writes missing end tags and drops stray ones, where a browser's tree stays the same."""
+"""Writes missing end tags and drops stray ones, where that is sure and a browser's tree stays."""
 
 from collections.abc import Collection, Iterator
 from functools import cached_property, lru_cache
-from typing import Any
+from itertools import pairwise
+from typing import Any, overload
 
-from tagloom import Document, Element, Node
+import tagloom
+from tagloom import Document, Element
+from tagloom.grammar import recognize
 from tagloom.tools._browser import Browser, end_tag_for, lacks_end_tag, parse_as_browser
+from tagloom.tools._certainty import Certainty, is_known
 from tagloom.tools._splices import Splice, splice_harmless
-from tagloom.tools._templates import elements_in_doubt
-from tagloom.tools._text import encode
+from tagloom.tools._text import encode, for_text, read_whole, text_of
 from tagloom.tools._walk import walk
-from tagloom.tools.check import LEFT_OPEN, check, findings, identity, parse_for_checking
+from tagloom.tools.check import LEFT_OPEN, Checker, checking_options
 
 # One fix can reveal another: once <b><i></b></i> has its </i> in place, the later one is stray.
 _MOST_PASSES = 6
 
 
-def fix(page: bytes, options: dict[str, Any], ignored: Collection[str] = ()) -> bytes:
-    """The page with its safe fixes, and every other byte as it was."""
+@overload
+def fix(source: str, *, ignore: Collection[str] = (), **parsing: Any) -> str: ...
+@overload
+def fix(source: Any, *, ignore: Collection[str] = (), **parsing: Any) -> Any: ...
+def fix(source: Any, *, ignore: Collection[str] = (), **parsing: Any) -> str | bytes:
+    """The page with its safe fixes, and every other byte as it was: a str for a str, otherwise
+    bytes. It takes the keywords of `check`."""
+    options = checking_options(parsing, ignore)
+    page = read_whole(source, options)
+    if isinstance(page, bytes):
+        return _fixed(page, options, ignore)
+    options = for_text(options) | {"encoding": "utf-8"}
+    fixed = _fixed(page.encode("utf-8", "surrogatepass"), options, ignore)
+    return fixed.decode("utf-8", "surrogatepass")
 
+
+def why_left(source: Any, **parsing: Any) -> str | None:
+    """Why `fix` leaves this whole page alone, if it does."""
+    options = checking_options(parsing)
+    text = text_of(read_whole(source, options), options)
+    return _obstacle(Checker(text, options), tagloom.parse(text, **for_text(options)), options)
+
+
+def _obstacle(checker: Checker, document: Document, options: dict[str, Any]) -> str | None:
+    elements = (n for n in document.descendants() if isinstance(n, Element) and n.start_tag)
+    if not any(is_known(element.tag, options["grammar"]) for element in elements):
+        return "it has no HTML start tag"
+    if checker.text.lstrip("\ufeff").startswith("<?xml") and not document.select("html[xmlns]"):
+        return "it is XML"
+    if checker.template.faults:
+        return "its statements are not paired"
+    spans = [(0, 0), *(code.span for code in checker.template.code), (len(checker.text),) * 2]
+    literal = " ".join(checker.text[a[1] : b[0]] for a, b in pairwise(spans))
+    guesses = recognize("", literal)
+    if guesses != ["html"] and options["grammar"] not in map(tagloom.Grammar.load, guesses[:1]):
+        return "it has template code that this grammar does not read"
+    return None
+
+
+def _fixed(page: bytes, options: dict[str, Any], ignore: Collection[str]) -> bytes:
     @lru_cache(maxsize=1)
     def read(page: bytes) -> _Reading:
-        return _Reading(page, options, ignored)
+        return _Reading(page, options, ignore)
 
     def browser_trees(page: bytes) -> object:
         return [(tree.html, tree.quirks_mode) for tree in _parse_both_ways(page, options)]
 
     def all_trees(page: bytes) -> object:
         """The grammar's tree shows a new end tag only if that has failed to end its element."""
-        return browser_trees(page), parse_for_checking(page, options).html
+        return browser_trees(page), tagloom.parse(page, **options).html
 
     for _ in range(_MOST_PASSES):
         before = page
@@ -44,47 +84,64 @@ def _parse_both_ways(page: bytes, options: dict[str, Any]) -> Iterator[Document]
 
 
 class _Reading:
-    """One state of a page, and the fixes that seem safe in it."""
+    """One state of a page, and the fixes that seem safe in it. They are judged in its text, and
+    made in its bytes, whose tree has the same nodes."""
 
-    def __init__(self, page: bytes, options: dict[str, Any], ignored: Collection[str]) -> None:
+    def __init__(self, page: bytes, options: dict[str, Any], ignore: Collection[str]) -> None:
         self._page, self._options = page, options
-        self._document = parse_for_checking(page, options)
-        self._faults = findings(self._document, ignored)
-        if options["grammar"].delimiters:
-            # Read straight through, a template seems to have faults that it does not render.
-            reported = set(map(identity, check(page, options, ignored)))
-            self._faults = [fault for fault in self._faults if identity(fault) in reported]
+        self._checker = checker = Checker(text_of(page, options), options)
+        findings = checker.findings(ignore)
+        self._unclosed = {f.opened for f in findings if f.code in LEFT_OPEN}
+        self._stray = {(f.line, f.column) for f in findings if f.code == "stray-end-tag"}
+        is_unsure = any(finding.code == "not-fully-checked" for finding in findings)
+        if (self._unclosed or self._stray) and (
+            is_unsure or _obstacle(checker, self._in_text, options)
+        ):
+            self._unclosed, self._stray = set(), set()
 
     def missing_end_tags(self) -> Iterator[Splice]:
-        unclosed = {
-            (fault.element, fault.opened.offset)
-            for fault in self._faults
-            if fault.code in LEFT_OPEN and fault.opened
-        }
-        if not unclosed:
+        if not self._unclosed:
             return
-        for node, _, is_leaving in walk(self._document):
-            if not is_leaving or not isinstance(node, Element) or node in self._in_doubt:
+        for (node, _, is_leaving), (twin, _, _) in zip(
+            walk(self._in_text), walk(self._in_bytes), strict=False
+        ):
+            if not (is_leaving and isinstance(node, Element) and isinstance(twin, Element)):
                 continue
-            start, end = node.span
-            is_unclosed = (node.tag, start) in unclosed and lacks_end_tag(node)
-            if is_unclosed and all(browser.ends_for_good(start, end) for browser in self._browsers):
-                yield Splice(end, end, encode(end_tag_for(node), self._document.encoding))
+            is_unclosed = node.start_tag and (node.line, node.column) in self._unclosed
+            if not (is_unclosed and lacks_end_tag(node) and node.tag == twin.tag):
+                continue
+            start, end = twin.span
+            ends_there = all(browser.ends_for_good(start, end) for browser in self._browsers)
+            if ends_there and self._certainty.may_close(node):
+                yield Splice(end, end, encode(end_tag_for(twin), self._in_bytes.encoding))
 
     def stray_end_tags(self) -> Iterator[Splice]:
-        stray = {fault.span for fault in self._faults if fault.code == "stray-end-tag"}
-        if not stray:
+        if not self._stray:
             return
-        for node in self._document.descendants():
-            if node.kind != "cruft" or node.span not in stray or node.parent in self._in_doubt:
+        names = {e.span: e.token_name for e in self._in_text.errors if e.code == "stray-end-tag"}
+        for node, twin in zip(
+            self._in_text.descendants(), self._in_bytes.descendants(), strict=False
+        ):
+            if not (node.kind == twin.kind == "cruft" and (node.line, node.column) in self._stray):
                 continue
-            if all(browser.ignores(node.span) for browser in self._browsers):
-                yield Splice(*node.span)
+            is_ignored = all(browser.ignores(twin.span) for browser in self._browsers)
+            name = names.get(node.span)
+            if is_ignored and name and self._certainty.may_drop(node, name):
+                yield Splice(*twin.span)
+
+    @cached_property
+    def _in_text(self) -> Document:
+        return tagloom.parse(self._checker.text, **for_text(self._options))
+
+    @cached_property
+    def _in_bytes(self) -> Document:
+        return tagloom.parse(self._page, **self._options)
+
+    @cached_property
+    def _certainty(self) -> Certainty:
+        checker = self._checker
+        return Certainty(checker.text, self._in_text, checker.template, self._options["grammar"])
 
     @cached_property
     def _browsers(self) -> list[Browser]:
         return list(map(Browser, _parse_both_ways(self._page, self._options)))
-
-    @cached_property
-    def _in_doubt(self) -> set[Node]:
-        return elements_in_doubt(self._document)

@@ -1,0 +1,96 @@
+"""Ids that one rendering repeats."""
+
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tagloom import Document, Element
+from tagloom.grammar import Block, Branch, Template
+from tagloom.tools._conditions import ALWAYS, NEVER, Conditions
+
+
+class _Place(NamedTuple):
+    """How something comes to be rendered."""
+
+    when: int = ALWAYS
+    apart: Branch | None = None  # the body that it is rendered with
+    loops: int = 0  # how many of those around it can repeat it
+
+
+def repeated_ids(document: Document, template: Template) -> Iterator[tuple[str, int, int]]:
+    """Each repeated id, its element's offset, and the first one's: in a loop, the same."""
+    elements = document.select("[id]")
+    has_loops = any(block.kind == "loop" for block in template.blocks)
+    if not has_loops and len({element.attrs["id"] for element in elements}) == len(elements):
+        return
+    places = _Places(template)
+    code = [code.span[0] for code in template.code]
+    earlier: defaultdict[object, list[tuple[int, int]]] = defaultdict(list)
+    taken: defaultdict[object, int] = defaultdict(lambda: NEVER)
+    for element in elements:
+        name, start = element.attrs["id"], element.span[0]
+        if not name or not element.start_tag or _is_templated(element, template, code):
+            continue
+        place = places.at(start)
+        key = name, place.apart
+        if places.conditions.both(taken[key], place.when) != NEVER:
+            both = places.conditions.both
+            yield name, start, next(at for at, when in earlier[key] if both(when, place.when))
+            continue
+        if place.loops and place.when != NEVER:
+            yield name, start, start
+        taken[key] = places.conditions.either(taken[key], place.when)
+        earlier[key].append((start, place.when))
+
+
+def _is_templated(element: Element, template: Template, starts: list[int]) -> bool:
+    """Whether code writes part of its id, or may leave that out."""
+    start, end = element.start_tag.span if element.start_tag else element.span
+    within = template.code[bisect(starts, start) : bisect(starts, end - 1)]
+    if not within:
+        return False
+    value = element.attrs["id"]
+    has_statements = any(name == "" or not name[0].isalpha() for name in element.attrs)
+    return not value.replace("-", "_").isidentifier() or (
+        has_statements and any(code.roles for code in within)
+    )
+
+
+class _Places:
+    def __init__(self, template: Template) -> None:
+        self.conditions = Conditions()
+        self._places: dict[Branch | None, _Place] = {None: _Place()}
+        edges: list[tuple[int, int, Branch | None]] = []
+        for number, block in enumerate(template.blocks):
+            self._add(block)
+            edges += ((branch.span[0], number, branch) for branch in block.branches)
+            edges.append((block.span[1], -number - 1, block.parent))
+        edges.sort(key=lambda edge: edge[:2])
+        self._offsets = [edge[0] for edge in edges]
+        self._branches = [None, *(edge[2] for edge in edges)]
+
+    def at(self, offset: int) -> _Place:
+        return self._places[self._branches[bisect(self._offsets, offset)]]
+
+    def _add(self, block: Block) -> None:
+        around, both = self._places[block.parent], self.conditions.both
+        remaining = around.when
+        for number, branch in enumerate(block.branches):
+            if block.kind == "apart":
+                self._places[branch] = _Place(apart=branch)
+            elif not branch.renders:
+                self._places[branch] = _Place(NEVER)
+            else:
+                holds, fails = self._sides(branch, number)
+                is_once = branch.item and not branch.negated
+                loops = around.loops + (block.kind == "loop" and number == 0) - bool(is_once)
+                self._places[branch] = _Place(both(remaining, holds), around.apart, max(loops, 0))
+                remaining = both(remaining, fails)
+
+    def _sides(self, branch: Branch, number: int) -> tuple[int, int]:
+        block = branch.block
+        if block.kind == "block" and number + 1 < len(block.branches):
+            # Which of its branches is taken is its own secret.
+            branch = Branch(block, None, branch.span, condition=str(branch.span))
+        return self.conditions.sides(branch)
