@@ -68,6 +68,11 @@ def test_a_self_closed_tag_gets_no_end_tag():
     assert "</a>" not in formatted('<p><a id="here"/>text</p>')
 
 
+def test_a_placeholder_in_the_head_brings_no_second_body():
+    page = "<html><head>%app.head%</head><body class=a>b</body></html>"
+    assert "".join(formatted(page).split()) == "".join(page.split())
+
+
 def test_marks():
     marked = formatted("<div><p>a</i>b</div>", mark=True)
     assert "<p>a<!-- cruft: --></i>b</p><!-- supplied -->\n" in marked

@@ -14,6 +14,9 @@ from tagloom.tools._walk import DEEPEST_INDENT
 _LINE_END = re.compile(r"\r\n?|\n")
 _ONE_LINE_END = re.compile(r"(?:\r\n?|\n)[ \t]*")
 _INDENTATION = re.compile(r"(?<=[\r\n])[ \t]*+(?![\r\n])")
+_WITHIN_TAG = re.compile(
+    r"""=\s*+(?:"[^"]*+"|'[^']*+')|(\0)?(?:\r\n?|\n)([ \t]*+)(?![\r\n])|(["'])"""
+)
 _REST_IS_BLANK = re.compile(r"[ \t]*+(?:[\r\n]|\Z)")
 
 
@@ -36,10 +39,14 @@ class Indenter:
             source = text[following.start : following.end]
             indentation = self._indent * min(following.depth, DEEPEST_INDENT)
             new = self._gap(index, gap, indentation)
-            yield gap if new == gap or is_fixed(piece.end, following.start) else new
-            has_lines = following.kind == "text" and ("\n" in source or "\r" in source)
-            if has_lines and not is_fixed(following.start, following.end):
-                source = _INDENTATION.sub(indentation, source)
+            if new != gap and is_fixed(piece.end, following.start):
+                new = gap
+            yield new
+            if ("\n" in source or "\r" in source) and not is_fixed(following.start, following.end):
+                if following.kind == "text":
+                    source = _INDENTATION.sub(indentation, source)
+                elif following.kind == "start_tag" and new != gap and _LINE_END.search(gap):
+                    source = _shifted(following, source, _indentation_in(gap), _indentation_in(new))
             yield source
 
     def _gap(self, index: int, gap: str, indentation: str) -> str:
@@ -115,6 +122,29 @@ class Indenter:
                 following.code and following.code.trims_before
             )
             is_spaced |= bool(gap) and not is_trimmed and not _may_vanish(piece, gap)
+
+
+def _indentation_in(gap: str) -> str:
+    return gap[len(gap.rstrip(" \t")) :]
+
+
+def _shifted(tag: Piece, source: str, old: str, new: str) -> str:
+    """A tag's further lines move with its first, except those that start in a value or in code."""
+    masked = list(source)
+    for code in tag.inner_code or ():
+        start, end = (min(offset, tag.end) - tag.start for offset in code.span)
+        masked[start:end] = "\0" * (end - start)
+    parts, done = [], 0
+    for match in _WITHIN_TAG.finditer("".join(masked)):
+        after_code, indentation, stray_quote = match.groups()
+        if stray_quote:
+            return source
+        if indentation is not None and indentation.startswith(old):
+            moved = new + indentation.removeprefix(old)
+            if bool(moved) == bool(indentation) or not after_code or source[match.end()] in "/>":
+                parts += source[done : match.start(2)], moved
+                done = match.end()
+    return "".join([*parts, source[done:]])
 
 
 def _is_comment(piece: Piece) -> bool:

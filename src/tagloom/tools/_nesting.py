@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import tagloom
@@ -54,6 +54,8 @@ class Piece:
     depth: int
     kind: str
     code: Code | None = None
+    # For a tag, the code in it.
+    inner_code: list[Code] | None = None
     # What the code does to blocks, in order: "close", "continue" or "open".
     steps: list[tuple[str, Block]] | None = None
     # In every rendering a line ends on that side, so that white space there is not rendered.
@@ -68,12 +70,13 @@ class Piece:
 class _Branch:
     """The branch being read, with what the earlier ones of its block have left open."""
 
+    block: Block | None
+    # The depths of the block's first statement, and of this branch's contents.
+    outer: int
     depth: int
     entry: "_Open | None"
     tags_before: int
-    ends: "list[_Open | None]" = field(default_factory=list)
-    block: Block | None = None
-    opener: Piece | None = None
+    ends: "list[_Open | None]"
 
 
 @dataclass(slots=True)
@@ -114,7 +117,7 @@ class Nesting:
         }
         self._keeping_space, self._restyled = _styled_by_sheets(text, options)
         self._top: _Open | None = None
-        self._branches = [_Branch(0, None, 0)]
+        self._branches = [_Branch(None, 0, 0, None, 0, [])]
         self._names: set[str] = set()
         self._done = self._tags = self._blocks = self._last_code = 0
         self._read(markup_of(text, options), template.code)
@@ -170,6 +173,7 @@ class Nesting:
         start, end = token.span
         kind, name = token.kind, token.name or ""
         piece = self._add(start, end, kind)
+        piece.inner_code = code or None
         steps = [step for each in code for step in self._steps.get(each.span[0], ())]
         # A block that cuts the token hides some other markup in it.
         steps = [step for step in steps if not start <= step[1].span[0] < step[1].span[1] <= end]
@@ -321,19 +325,26 @@ class Nesting:
     def _take(self, piece: Piece, steps: list[tuple[str, Block]]) -> None:
         for step, block in steps:
             if step == "open":
-                branch = _Branch(self._depth + 1, self._top, self._tags, [], block, piece)
+                depth = self._depth
+                branch = _Branch(block, depth, depth + 1, self._top, self._tags, [])
             else:
                 branch = self._branches.pop()
                 if branch.block is not block:
                     self._doubt(piece.start, "blocks overlap")
                 branch.ends.append(self._top)
+                # The cases of a choice lie within it.
+                is_case = step == "continue" and _has_cases(block)
                 if piece.code:
-                    piece.depth = branch.depth - 1
-            if step == "close":
-                self._close(branch, block, piece)
-            else:
-                self._branches.append(replace(branch) if step == "continue" else branch)
-                self._top = None if block.kind == "apart" else branch.entry
+                    piece.depth = branch.outer + is_case
+                if step == "close":
+                    self._close(branch, block, piece)
+                    continue
+                branch = replace(branch, depth=branch.outer + is_case + 1)
+                before = self.pieces[-2]
+                if before.code and "close" in before.code.roles and not before.steps:
+                    before.depth = piece.depth  # It is the brace of "} else {".
+            self._branches.append(branch)
+            self._top = None if block.kind == "apart" else branch.entry
 
     def _close(self, branch: _Branch, block: Block, closer: Piece) -> None:
         if self._tags == branch.tags_before or block.element or block.exact:
@@ -405,6 +416,11 @@ class Nesting:
                 element = replace(element, branch=outer, inner=element.inner if is_sure else inner)
             top = replace(element, parent=top, is_sure=is_sure, is_block=is_block)
         return top
+
+
+def _has_cases(block: Block) -> bool:
+    first, second = block.branches[:2]
+    return not first.renders and first.statement is not second.statement
 
 
 def _steps_of(template: Template) -> dict[int, list[tuple[str, Block]]]:

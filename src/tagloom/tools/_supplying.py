@@ -1,5 +1,6 @@
 """Writes out a plain page's virtual tags where a browser agrees, and lays the page out."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -16,6 +17,7 @@ from tagloom.tools._walk import walk
 
 # In tag soup, a tag that is supplied or a line that is broken can make room for another.
 _MOST_PASSES = 8
+_SKELETON_TAG = re.compile(rf"<(/?)({'|'.join(SKELETON)})[\s/>]", re.IGNORECASE)
 
 
 def settled(
@@ -86,6 +88,13 @@ class _Forecast:
         return hash((element.line, element.column)) in self._facts
 
 
+def _misplaced_skeleton(document: Document) -> Iterator[tuple[str, bool]]:
+    """The name of each such tag that fits nowhere, and whether it is an end tag."""
+    for node in document.descendants():
+        if node.kind == "cruft" and (match := _SKELETON_TAG.match(node.html)):
+            yield match[2].lower(), bool(match[1])
+
+
 def _additions(
     page: bytes, plain: bytes, options: dict[str, Any], spacing: Spacing, supply: bool, mark: bool
 ) -> Iterator[Splice]:
@@ -97,6 +106,9 @@ def _additions(
     forecast = _Forecast(plain, options)
     # Each reader sees other tags beside a condition.
     in_doubt = {node.parent for node in _conditions(document)} if grammar.delimiters else set()
+
+    # Such as a <body> after a placeholder in the head. Its author will not want a second.
+    misplaced = set(_misplaced_skeleton(document))
 
     @lru_cache(maxsize=256)
     def spelt(tag: str) -> bytes:
@@ -115,7 +127,12 @@ def _additions(
             is_unmarked = node.kind == "cruft" and not page.endswith(CRUFT_MARK, 0, start)
             if mark and is_unmarked and not spacing.is_fixed(start, start):
                 yield Splice(start, start, CRUFT_MARK)
-        elif not supply or node in in_doubt or (grammar.delimiters and not node.start_tag):
+        elif (
+            not supply
+            or node in in_doubt
+            or (grammar.delimiters and not node.start_tag)
+            or (node.tag, is_leaving) in misplaced
+        ):
             continue
         elif is_leaving and may_end(node, end):
             yield Splice(end, end, spelt(end_tag_for(node)))
