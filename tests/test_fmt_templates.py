@@ -274,7 +274,9 @@ class LenientParser(Parser):
     """Django's own, which passes over the tags and filters of applications that are not here."""
 
     def __init__(self, text, engine):
-        super().__init__(Lexer(text).tokenize(), {}, engine.template_builtins, Origin("page", "page.html"))
+        super().__init__(
+            Lexer(text).tokenize(), {}, engine.template_builtins, Origin("page", "page.html")
+        )
         ignored = collections.defaultdict(lambda: lambda parser, token: Node())
         self.tags = ignored | {name: tag for name, tag in self.tags.items() if name != "load"}
 

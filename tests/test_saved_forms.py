@@ -95,9 +95,11 @@ def test_a_page(cli, line, sample, form):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_the_hint_for_templates(cli, form):
+def test_a_templates_language_is_guessed(cli, form):
     codec, change = FORMS[form]
-    assert b"--grammar jinja" in cli("check", stdin=change("{% if a %}<b>").encode(codec)).stderr
+    page = "{% if a %}\n<div id=é>\n{% else %}\n<div>\n{% endif %}</div>\n"
+    result = cli("check", stdin=change(page).encode(codec))
+    assert (result.returncode, result.stdout) == (0, b"")
 
 
 @pytest.mark.parametrize("form", FORMS)

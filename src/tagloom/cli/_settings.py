@@ -94,7 +94,7 @@ def known_codes(names: tuple[str, ...]) -> frozenset[str]:
     """The codes in lower case. An unknown one raises ValueError."""
     if not names:
         return frozenset()
-    from tagloom._error_codes import ERROR_CODES as CODES
+    from tagloom.tools.check import CODES
 
     codes = frozenset(name.strip().lower() for name in names)
     for code in sorted(codes.difference(CODES)):

@@ -21,13 +21,10 @@ class Browser:
         self._ends: set[tuple[int | None, int]] = set()
         self._reopened: set[int | None] = set()
         self._ignored: set[tuple[int, int]] = set()
-        self._starts: set[tuple[str | None, int]] = set()
         for repair in document.repairs:
             start = repair.opened.offset if repair.opened else None
             if repair.kind == "virtual_end":
                 self._ends.add((start, repair.span[0]))
-            elif repair.kind == "virtual_start":
-                self._starts.add((repair.element, repair.span[0]))
             elif repair.kind == "reopened":
                 self._reopened.add(start)
             elif repair.kind == "cruft":
@@ -38,14 +35,7 @@ class Browser:
 
     def ends_for_good(self, start: int, end: int) -> bool:
         """Whether it too closes this element there, and never opens it again."""
-        return (start, end) in self._ends and not self.reopens(start)
-
-    def starts(self, name: str, offset: int) -> bool:
-        """Whether it too supplies this start tag there. It always does those of the skeleton."""
-        return name in SKELETON or (name, offset) in self._starts
-
-    def reopens(self, start: int) -> bool:
-        return start in self._reopened
+        return (start, end) in self._ends and start not in self._reopened
 
 
 def lacks_end_tag(element: Element) -> bool:

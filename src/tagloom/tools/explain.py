@@ -12,11 +12,11 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from tagloom import Document, Element, Grammar, Node, ParseError, Repair
+from tagloom import Document, Element, Grammar, Node, Repair
 from tagloom.tools._streamed import repairs_of
-from tagloom.tools._text import parse_decoded
+from tagloom.tools._text import for_text, parse_decoded
 from tagloom.tools._walk import DEEPEST_INDENT, walk
-from tagloom.tools.check import check
+from tagloom.tools.check import Finding, check
 
 # A row is a line of source, but a minified page's one line is spread over many.
 _MOST_NODES_IN_ROW = 6
@@ -38,8 +38,8 @@ def explain(name: str, page: bytes, options: dict[str, Any]) -> str:
 def report_pieces(name: str, page: bytes, options: dict[str, Any]) -> Iterator[str]:
     """The same, a row at a time. A report is many times as long as its page."""
     document, text = parse_decoded(page, options)
-    faults = check(page, options)
-    options = options | {"encoding": None}
+    faults = check(page, **options)
+    options = for_text(options)
     counts = Counter(repair.kind == "cruft" for repair in repairs_of(text, options))
     frame = files(__package__).joinpath("explain.html").read_text(encoding="utf-8")
     opening, _, closing = frame.partition("$rows\n")
@@ -137,7 +137,7 @@ def _reason_html(repair: Repair, grammar: Grammar) -> str:
     return f'<span class="reason">{_inert(repair.message)}<br>{cited}</span>'
 
 
-def _fault_html(fault: ParseError) -> str:
+def _fault_html(fault: Finding) -> str:
     place = f'<a href="#L{fault.line}">{fault.line}:{fault.column}</a>'
     return f"<li>{place} {_inert(fault.message)} <cite>{fault.code}</cite></li>"
 

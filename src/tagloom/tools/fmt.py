@@ -1,7 +1,7 @@
 """Indents a page or a template, without changing the text that it renders."""
 
 import contextlib
-from typing import Any
+from typing import Any, overload
 
 import tagloom
 from tagloom import Grammar
@@ -9,7 +9,7 @@ from tagloom.tools._directives import kept_from_fmt
 from tagloom.tools._indenting import Indenter
 from tagloom.tools._nesting import DoubtError, Nesting
 from tagloom.tools._spacing import Stretches
-from tagloom.tools._text import decode, encode
+from tagloom.tools._text import decode, encode, for_text, read_whole
 
 INDENT = 2
 
@@ -17,9 +17,17 @@ INDENT = 2
 _WIDE_ENCODINGS = ("utf-16le", "utf-16be", "iso-2022-jp")
 
 
+@overload
+def reformat(
+    source: str, *, indent: int = ..., supply: bool = ..., mark: bool = ..., **parsing: Any
+) -> str: ...
+@overload
+def reformat(
+    source: Any, *, indent: int = ..., supply: bool = ..., mark: bool = ..., **parsing: Any
+) -> Any: ...
 def reformat(
     source: Any, *, indent: int = INDENT, supply: bool = True, mark: bool = False, **parsing: Any
-) -> Any:
+) -> str | bytes:
     """The source with its lines indented: a str for a str, and otherwise bytes in its encoding.
 
     The grammar is `html` unless `grammar` names another. A plain page also gets the tags that it
@@ -33,12 +41,12 @@ def reformat(
     options = parsing | {
         "grammar": grammar if isinstance(grammar, Grammar) else Grammar.load(grammar)
     }
-    page = tagloom.parse(source, **options).to_source()
+    page = read_whole(source, options)
     with contextlib.suppress(DoubtError):
         if isinstance(page, str):
             return _format_text(page, options, indent, supply, mark)
         return format_page(page, options, indent=indent, supply=supply, mark=mark)
-    return page if isinstance(page, bytes) or isinstance(source, str) else page.encode()
+    return page
 
 
 def format_page(
@@ -52,7 +60,7 @@ def format_page(
     """The same for bytes and a loaded grammar. It raises DoubtError to leave a page as it is."""
     encoding = tagloom.parse(page, **options).encoding
     if not _is_for_templates(options["grammar"]) and encoding not in _WIDE_ENCODINGS:
-        return _format_plain(page, options | {"encoding": encoding}, indent, supply, mark)
+        return _format_plain(page, for_text(options) | {"encoding": encoding}, indent, supply, mark)
     text = decode(page, encoding)
     formatted = _format_text(text, options, indent, supply, mark)
     if formatted == text:
@@ -72,9 +80,9 @@ def _format_text(text: str, options: dict[str, Any], indent: int, supply: bool, 
     if text.startswith("\ufeff"):
         return "\ufeff" + _format_text(text[1:], options, indent, supply, mark)
     if _is_for_templates(options["grammar"]):
-        return _format_template(text, options | {"encoding": None}, indent, supply, mark)
+        return _format_template(text, for_text(options), indent, supply, mark)
     page = text.encode(errors="surrogatepass")
-    page = _format_plain(page, options | {"encoding": "utf-8"}, indent, supply, mark)
+    page = _format_plain(page, for_text(options) | {"encoding": "utf-8"}, indent, supply, mark)
     return page.decode(errors="surrogatepass")
 
 
