@@ -23,6 +23,7 @@ AREAS = [
     "traffic",
     "links",
     "batch",
+    "dead_links",
     "scaling",
 ]
 

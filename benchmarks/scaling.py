@@ -11,16 +11,14 @@ from typing import Any
 import tagloom
 from benchmarks import awkward
 from benchmarks.measure import Figure, WrongResultError, best_times, in_fresh_process
-from tagloom.tools.fix import fix
-from tagloom.tools.fmt import format_page
 
 _MOST_GROWTH = 15
 _MEMORY_CAP = 1 << 30
 _LIBC = ctypes.CDLL(None)
 
 _TOOLS = {
-    name: lambda page, tool=tool: tool(page, {"grammar": tagloom.Grammar.load("html")}).decode()
-    for name, tool in {"fix": fix, "fmt": format_page}.items()
+    "fix": lambda page: tagloom.fix(page).decode(),
+    "fmt": lambda page: tagloom.reformat(page).decode(),
 }
 
 

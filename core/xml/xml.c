@@ -152,6 +152,8 @@ static void write_leaf(writer *self, tl_node_id id) {
 
 void tl_write_xml(const tl_dom *dom, tl_node_id top, tl_buffer *out, tl_buffer *odd) {
     writer self = {.dom = dom, .out = out, .odd = odd};
+    size_t spanned = dom->nodes[top].end - dom->nodes[top].start;
+    tl_buffer_reserve(out, spanned + spanned / 8);
     tl_walk walk = tl_walk_from(top);
     do {
         const tl_node *node = &dom->nodes[walk.id];
