@@ -5,7 +5,7 @@ from tagloom.grammar._grammar import ElementFacts, Grammar
 from tagloom.grammar._handlers import Component, transform
 from tagloom.grammar._recognition import is_other_format, is_page, recognize
 from tagloom.grammar._rules import GrammarError, Rule
-from tagloom.grammar._template import Block, Branch, Code, Template
+from tagloom.grammar._template import Block, Branch, Code, Condition, Template
 
 __all__ = [
     "SHIPPED",
@@ -13,6 +13,7 @@ __all__ = [
     "Branch",
     "Code",
     "Component",
+    "Condition",
     "ElementFacts",
     "Grammar",
     "GrammarError",

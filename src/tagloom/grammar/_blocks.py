@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from tagloom.grammar._conditions import negation
 from tagloom.grammar._language import BlockRule, Language, Meaning, Pairing
 from tagloom.grammar._sentences import Quality
 from tagloom.grammar._template import Block, Branch, Code, Role, Template
@@ -22,7 +23,7 @@ def new_branch(
 ) -> Branch:
     branch = Branch(block, code, (at, at))
     if condition is not None and block.kind in ("branch", "loop"):
-        branch.condition, branch.negated, branch.item = language.condition(condition)
+        branch.condition = language.condition(condition)
     block.branches.append(branch)
     return branch
 
@@ -103,7 +104,8 @@ class Pairer:
             block.parent = self._stack[-1].block.branches[-1]
         condition = meaning.condition or meaning.text
         branch = new_branch(self._language, block, code, code.span[1], condition)
-        branch.negated ^= Quality.NEGATED in rule
+        if branch.condition and Quality.NEGATED in rule:
+            branch.condition = negation(branch.condition)
         branch.renders = Quality.CHOICE not in rule
         self._template.blocks.append(block)
         self._push(_Open(block, pairing, statement))
@@ -115,8 +117,9 @@ class Pairer:
 
     def _continue(self, code: Code, condition: str | None) -> None:
         block = code.block = self._stack[-1].block
-        if not block.branches[0].renders and condition is not None:
-            condition = f"{block.branches[0].condition} == {condition}"
+        first = block.branches[0]
+        if not first.renders and first.condition and condition is not None:
+            condition = f"{first.condition.text} == {condition}"
         if block.span[1] == block.branches[-1].span[0]:
             self._end_branch(block, code.span[0])
         new_branch(self._language, block, code, code.span[1], condition)

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
+from tagloom.grammar._conditions import ConditionReader
 from tagloom.grammar._lexicon import Layer
-from tagloom.grammar._patterns import Match, Pattern, first_word, stays_within_parentheses
+from tagloom.grammar._patterns import STRING, Match, Pattern, first_word
 from tagloom.grammar._rules import fault
 from tagloom.grammar._sentences import Habit, Quality, Sentence, Verb
 from tagloom.grammar._tables import CodeKind, DelimiterRow, Reading
@@ -23,7 +24,6 @@ _BLOCK_KINDS: dict[Quality, BlockKind] = {
     Quality.LOOP: "loop",
     Quality.APART: "apart",
 }
-_STRING = r""""(?:[^"\\]|\\.)*+"?|(?<!\w)'(?:[^'\\]|\\.)*+'?"""
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -71,14 +71,14 @@ class Language:
     def __init__(self, layers: Sequence[Layer]) -> None:
         sentences = [sentence for layer in layers for sentence in layer]
         self.habits: dict[Habit, list[str]] = {habit: [] for habit in Habit}
-        self._opposites: list[tuple[str, str]] = []
+        opposites: list[tuple[str, str]] = []
         self._stated: set[Habit | None] = set()
         for sentence in sentences:
             self._stated.add(sentence.habit)
             if sentence.habit:
                 self.habits[sentence.habit] += sentence.subjects.words
             if sentence.habit is Habit.OPPOSITES:
-                self._opposites += ((w, sentence.objects.words[0]) for w in sentence.subjects.words)
+                opposites += ((w, sentence.objects.words[0]) for w in sentence.subjects.words)
             if sentence.habit is Habit.FENCE and not sentence.subjects.words[-1].isascii():
                 raise fault(sentence.rule, "delimiters must be ASCII")
         self.counts_everywhere = Habit.EVERYWHERE in self._stated
@@ -96,12 +96,9 @@ class Language:
             for name in sentence.subjects.words
         }
         self._entries = _entries_by_first_word(layers)
-        self._patterns = {
-            habit: [Pattern(text) for text in self.habits[habit]]
-            for habit in (Habit.PARENT, Habit.FIRST, Habit.LAST)
-        }
+        self._parents = [Pattern(text) for text in self.habits[Habit.PARENT]]
         self.meanings = lru_cache(maxsize=4096)(self._meanings)
-        self.condition = lru_cache(maxsize=4096)(self._condition)
+        self.condition = lru_cache(maxsize=4096)(ConditionReader(self.habits, opposites).read)
 
     def _edges(self, row: DelimiterRow) -> tuple[int, int, bool]:
         """How far from the start and the end trim marks stand, and whether a line end is eaten."""
@@ -119,7 +116,7 @@ class Language:
 
     def _meaning(self, text: str) -> Meaning:
         meaning = Meaning(text)
-        meaning.names_parent = self._fits(Habit.PARENT, text)
+        meaning.names_parent = any(pattern.match(text) for pattern in self._parents)
         entries = self._entries.get(first_word(text)) or self._entries[None]
         may_open, longest_end = True, 0
         for role, pattern, rule in entries:
@@ -142,9 +139,6 @@ class Language:
             may_open = False
         return meaning
 
-    def _fits(self, habit: Habit, text: str) -> bool:
-        return any(pattern.match(text) for pattern in self._patterns[habit])
-
     @cached_property
     def _code_pieces(self) -> re.Pattern[str] | None:
         dividers = self.habits[Habit.DIVIDERS] + ["\n", "\r"] * (Habit.LINES in self._stated)
@@ -154,7 +148,7 @@ class Language:
         if any(row.traits & Reading.COMMENTS for row in self.delimiters):
             remarks += r"//[^\r\n]*", r"/\*.*?(?:\*/|\Z)"
         return re.compile(
-            f"{_STRING}|(?P<remark>{'|'.join(remarks) or '(?!)'})"
+            f"{STRING}|(?P<remark>{'|'.join(remarks) or '(?!)'})"
             f"|(?P<divider>{'|'.join(map(re.escape, dividers))})|(?P<bracket>[][(){{}}])",
             re.DOTALL,
         )
@@ -176,45 +170,6 @@ class Language:
                 del cuts[unclosed.pop()[1] :]
         for start, end in zip([0, *cuts], [*cuts, len(code)], strict=True):
             yield code[start:end]
-
-    def _condition(self, text: str) -> tuple[str, bool, Literal["first", "last"] | None]:
-        """A condition without its negations, whether it is negated, and the item that it marks."""
-        negated = False
-        text = " ".join(text.split())
-        for _ in range(8):
-            if text[:1] + text[-1:] == "()" and stays_within_parentheses(text[1:-1]):
-                text = text[1:-1].strip()
-            elif (positive := self._negated(text)) is not None:
-                text, negated = positive, not negated
-            else:
-                break
-        if self._fits(Habit.FIRST, text):
-            return text, negated, "first"
-        return text, negated, "last" if self._fits(Habit.LAST, text) else None
-
-    def _negated(self, text: str) -> str | None:
-        """The condition that this one negates."""
-        if not any(w in text for w in self.habits[Habit.NEGATIONS] + self.habits[Habit.OPPOSITES]):
-            return None
-        # What is in strings and parentheses neither joins nor negates the whole.
-        outline = re.sub(_STRING, lambda string: "_" * len(string[0]), text)
-        for _ in range(4):
-            outline = re.sub(r"\([^()]*\)", lambda group: "_" * len(group[0]), outline)
-        if any(_find_word(joint, outline) for joint in self.habits[Habit.JOINTS]):
-            return None
-        for word in self.habits[Habit.NEGATIONS]:
-            if (found := _find_word(word, text)) and found.start() == 0:
-                return text[found.end() :].strip()
-        for word, opposite in self._opposites:
-            if found := _find_word(word, outline):
-                return text[: found.start()] + opposite + text[found.end() :]
-        return None
-
-
-def _find_word(word: str, text: str) -> re.Match[str] | None:
-    if word not in text:
-        return None
-    return re.search(rf"\b{re.escape(word)}\b" if word[0].isalpha() else re.escape(word), text)
 
 
 def _repeats_name(rule: BlockRule) -> bool:

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
+STRING = r""""(?:[^"\\]|\\.)*+"?|(?<!\w)'(?:[^'\\]|\\.)*+'?"""
 _FIRST_WORD = re.compile(r"\w+|\S|")
 _PARENTHESIS = re.compile(r"[()]")
 
@@ -60,7 +61,7 @@ def first_word(statement: str) -> str:
 def stays_within_parentheses(text: str) -> bool:
     """Not so `a) or (b`."""
     depth = 0
-    for sign in _PARENTHESIS.findall(re.sub(r"""'[^']*'|"[^"]*\"""", "", text)):
+    for sign in _PARENTHESIS.findall(re.sub(STRING, "", text)):
         depth += 1 if sign == "(" else -1
         if depth < 0:
             return False

@@ -60,6 +60,8 @@ class Habit(Enum):
     PARENT = "_ names parent"
     NEGATIONS = "_ negates condition"
     OPPOSITES = "_ negates _"
+    BOTH = "_ needs both conditions"
+    EITHER = "_ needs either condition"
     JOINTS = "_ joins conditions"
     FIRST = "_ marks first item"
     LAST = "_ marks last item"
@@ -163,7 +165,7 @@ _CANDIDATES = (_A_TAG, _A_LIST)
 _ARTICLES = frozenset({"a", "an", "the", "its", "their"})
 _PLAIN_FORMS = {
     **{verb: f"{verb}s" for verb in ("include", "contain", "tolerate", "exclude", "report")},
-    **{verb: f"{verb}s" for verb in ("consist", "render", "negate", "join", "mark", "name", "eat")},
+    **{verb: f"{verb}s" for verb in ("consist", "render", "negate", "join", "mark", "name", "eat", "need")},
     **{f"{noun}s": noun for noun in ("statement", "expression", "comment", "string", "bracket")},
     **{f"{noun}s": noun for noun in ("attribute", "loop", "choice", "block", "line")},
     "branches": "branch",

@@ -29,6 +29,19 @@ class Code:
     block: Block | None = field(default=None, repr=False)
 
 
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """A condition and its negation have the same text."""
+
+    text: str
+    negated: bool = False
+    # The item of the innermost loop that it holds for.
+    item: Literal["first", "last"] | None = None
+    # For one such as `a and b`: the conditions that it is made of, and how many must hold.
+    parts: tuple[Condition, ...] = ()
+    needs: Literal["all", "any"] = "all"
+
+
 @dataclass(slots=True, eq=False)
 class Branch:
     """The contents of a block, from one of its statements to the next."""
@@ -36,12 +49,8 @@ class Branch:
     block: Block = field(repr=False)
     statement: Code | None
     span: Span
-    # What selects it, if no earlier branch is taken; for a loop, what it runs over. A condition
-    # and its negation have the same text.
-    condition: str | None = None
-    negated: bool = False
-    # The item of the innermost loop that the condition holds for.
-    item: Literal["first", "last"] | None = None
+    # What selects it, if no earlier branch is taken; for a loop, what it runs over.
+    condition: Condition | None = None
     # Not so what comes before the first case of a choice.
     renders: bool = True
     blocks: list[Block] = field(default_factory=list)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from tagloom._core.dom import Document, Element, parse
 from tagloom._parser import tokenize
 from tagloom.grammar._blocks import Pairer, Statement, new_branch
+from tagloom.grammar._conditions import negation
 from tagloom.grammar._language import BlockRule, Pairing
 from tagloom.grammar._sentences import Quality
 from tagloom.grammar._tables import CodeKind
@@ -174,10 +175,11 @@ class _Reader:
         element: Element | None = first
         name: str | None = attribute
         while element is not None and name:
-            condition = element.attrs[name] or None
+            condition = element.attrs[name] or (name if element is first else None)
             branch = new_branch(self._language, block, None, 0, condition)
             branch.span = element.span
-            branch.negated ^= element is first and Quality.NEGATED in rule
+            if branch.condition and element is first and Quality.NEGATED in rule:
+                branch.condition = negation(branch.condition)
             block.span = first.span[0], element.span[1]
             element = element.next_element
             names = () if element is None else element.attrs

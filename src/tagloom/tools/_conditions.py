@@ -5,7 +5,10 @@ formula, else that one". Equal formulas get equal numbers, and a condition that 
 drops out, so that a thousand harmless `if`s cost no more than one.
 """
 
-from tagloom.grammar import Branch
+from functools import reduce
+from typing import NamedTuple
+
+from tagloom.grammar import Condition
 
 NEVER, ALWAYS = 0, 1
 _MOST_STEPS = 500_000
@@ -13,6 +16,17 @@ _MOST_STEPS = 500_000
 
 class TooIntricateError(Exception):
     """The conditions depend on each other in too many ways."""
+
+
+class Item(NamedTuple):
+    """Which of a loop's items is being rendered."""
+
+    first: bool
+    last: bool
+
+
+def is_about_items(condition: Condition | None) -> bool:
+    return condition is not None and bool(condition.item or any(map(is_about_items, condition.parts)))
 
 
 class Conditions:
@@ -23,13 +37,21 @@ class Conditions:
         self._numbers: dict[tuple[int, int, int], int] = {}
         self._results: dict[tuple[int, int, int], int] = {}
 
-    def sides(self, branch: Branch) -> tuple[int, int]:
-        """When a branch's condition holds, and when it does not."""
-        if branch.condition is None:
+    def sides(self, condition: Condition | None, item: Item | None = None) -> tuple[int, int]:
+        """When a condition holds, and when it does not."""
+        if condition is None:
             return ALWAYS, NEVER
-        rank = self._ranks.setdefault(branch.condition, len(self._ranks) + 1)
-        holds, fails = self._node(rank, ALWAYS, NEVER), self._node(rank, NEVER, ALWAYS)
-        return (fails, holds) if branch.negated else (holds, fails)
+        if condition.parts:
+            needs_all = condition.needs == "all"
+            sides = [self.sides(part, item) for part in condition.parts]
+            holds = reduce(self.both if needs_all else self.either, (side[0] for side in sides))
+            fails = reduce(self.either if needs_all else self.both, (side[1] for side in sides))
+        elif item and condition.item:
+            holds, fails = (ALWAYS, NEVER) if getattr(item, condition.item) else (NEVER, ALWAYS)
+        else:
+            rank = self._ranks.setdefault(condition.text, len(self._ranks) + 1)
+            holds, fails = self._node(rank, ALWAYS, NEVER), self._node(rank, NEVER, ALWAYS)
+        return (fails, holds) if condition.negated else (holds, fails)
 
     def both(self, one: int, other: int) -> int:
         return self._combine(NEVER, one, other)

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tagloom import Document, Element
-from tagloom.grammar import Block, Branch, Template
-from tagloom.tools._conditions import ALWAYS, NEVER, Conditions
+from tagloom.grammar import Block, Branch, Condition, Template
+from tagloom.tools._conditions import ALWAYS, NEVER, Conditions, Item
+
+_MIDDLE_ITEM = Item(first=False, last=False)
 
 
 class _Place(NamedTuple):
@@ -83,8 +85,8 @@ class _Places:
                 self._places[branch] = _Place(NEVER)
             else:
                 holds, fails = self._sides(branch, number)
-                is_once = branch.item and not branch.negated
-                loops = around.loops + (block.kind == "loop" and number == 0) - bool(is_once)
+                is_once = self.conditions.sides(branch.condition, _MIDDLE_ITEM)[0] == NEVER
+                loops = around.loops + (block.kind == "loop" and number == 0) - is_once
                 self._places[branch] = _Place(both(remaining, holds), around.apart, max(loops, 0))
                 remaining = both(remaining, fails)
 
@@ -92,5 +94,5 @@ class _Places:
         block = branch.block
         if block.kind == "block" and number + 1 < len(block.branches):
             # Which of its branches is taken is its own secret.
-            branch = Branch(block, None, branch.span, condition=str(branch.span))
-        return self.conditions.sides(branch)
+            return self.conditions.sides(Condition(str(branch.span)))
+        return self.conditions.sides(branch.condition)

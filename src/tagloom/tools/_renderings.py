@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import tagloom
 from tagloom import Document, Element, Grammar, Node
 from tagloom.grammar import Block, Branch, Template
-from tagloom.tools._conditions import ALWAYS, NEVER, Conditions, TooIntricateError
+from tagloom.tools._conditions import ALWAYS, NEVER, Conditions, Item, TooIntricateError, is_about_items
 from tagloom.tools._stretches import Piece, Point, Stretch
 
 MOST_STATES = 256
@@ -22,13 +22,6 @@ _QUOTE = re.compile(r"(?<!\w)'|'(?!\w)")
 
 # By its likeness: each point that renderings have come to, and the formula of those renderings.
 States = dict[object, tuple[Point, int]]
-
-
-class _Item(NamedTuple):
-    """Which of a loop's items is being rendered."""
-
-    first: bool
-    last: bool
 
 
 class Renderings:
@@ -119,7 +112,7 @@ class Renderings:
         return _SKELETON_TAG.search(self._text) is not None
 
     def _page(
-        self, span: tuple[int, int], blocks: list[Block], when: int, item: _Item | None, depth: int
+        self, span: tuple[int, int], blocks: list[Block], when: int, item: Item | None, depth: int
     ) -> None:
         """Follows a whole template, or a body that stands apart."""
         start: States = {Point().likeness: (Point(), when)}
@@ -130,7 +123,7 @@ class Renderings:
         states: States,
         span: tuple[int, int],
         blocks: list[Block],
-        item: _Item | None,
+        item: Item | None,
         depth: int,
         *,
         is_last: bool = False,
@@ -145,10 +138,10 @@ class Renderings:
             at = block.span[1]
         return self._read(states, Piece(self._text[at:end], at), is_last=is_last)
 
-    def _branch(self, states: States, branch: Branch, item: _Item | None, depth: int) -> States:
+    def _branch(self, states: States, branch: Branch, item: Item | None, depth: int) -> States:
         return states and self._contents(states, branch.span, self._forks[branch], item, depth)
 
-    def _block(self, states: States, block: Block, item: _Item | None, depth: int) -> States:
+    def _block(self, states: States, block: Block, item: Item | None, depth: int) -> States:
         if block.element:
             states = self._read(states, Piece(f"<{block.element}>", block.span[0]))
         if block.kind == "branch":
@@ -165,37 +158,31 @@ class Renderings:
         return states
 
     def _choose(
-        self, states: States, branches: list[Branch], item: _Item | None, depth: int
+        self, states: States, branches: list[Branch], item: Item | None, depth: int
     ) -> States:
         outcomes = []
         for branch in branches:
             if branch.renders:
-                holds, fails = self._sides(branch, item)
+                holds, fails = self._conditions.sides(branch.condition, item)
                 outcomes.append(self._branch(self._given(states, holds), branch, item, depth))
                 states = self._given(states, fails)
         return self._union([*outcomes, states])
 
-    def _sides(self, branch: Branch, item: _Item | None) -> tuple[int, int]:
-        if item and branch.item:
-            holds = getattr(item, branch.item) != branch.negated
-            return (ALWAYS, NEVER) if holds else (NEVER, ALWAYS)
-        return self._conditions.sides(branch)
-
-    def _repeat(self, states: States, block: Block, item: _Item | None, depth: int) -> States:
+    def _repeat(self, states: States, block: Block, item: Item | None, depth: int) -> States:
         """Three items show all that more would: a first, a middle one and a last."""
         body, *others = block.branches
-        has_items, has_none = self._conditions.sides(body)
+        has_items, has_none = self._conditions.sides(body.condition)
         without = self._choose(self._given(states, has_none), others, item, depth)
         states = self._given(states, has_items)
-        one = self._branch(states, body, _Item(first=True, last=True), depth)
+        one = self._branch(states, body, Item(first=True, last=True), depth)
         if body in self._counting:
-            states = self._branch(states, body, _Item(first=True, last=False), depth)
+            states = self._branch(states, body, Item(first=True, last=False), depth)
         elif _formulas(one) == _formulas(states):
             return self._union([without, one])
         else:
             states = one
-        middle = self._branch(states, body, _Item(first=False, last=False), depth)
-        last = self._branch(self._union([states, middle]), body, _Item(False, last=True), depth)
+        middle = self._branch(states, body, Item(first=False, last=False), depth)
+        last = self._branch(self._union([states, middle]), body, Item(False, last=True), depth)
         return self._union([without, one, last])
 
     @cached_property
@@ -203,7 +190,7 @@ class Renderings:
         """The branches that hold a test for the first or last item."""
         counting: set[Branch] = set()
         for block in reversed(self._template.blocks):
-            if block.parent and any(b.item or b in counting for b in block.branches):
+            if block.parent and any(is_about_items(b.condition) or b in counting for b in block.branches):
                 counting.add(block.parent)
         return counting
 
