@@ -12,9 +12,11 @@ import tagloom
 from benchmarks import corpus
 from benchmarks.grammar_shapes import SHAPES
 from benchmarks.measure import Figure, Race, best_times, page_set
+from benchmarks.templates import templates_of
 from benchmarks.tree import turbo_parse
 
 HTML = tagloom.Grammar.load("html")
+DJANGO = "django-oscar==4.2.1"
 
 
 def parents(document: tagloom.Document) -> Iterator[tuple[object, object]]:
@@ -54,6 +56,19 @@ def load_time(rounds: int) -> Iterator[str]:
     yield f"{'html':10}{min(map(float, runs)) * 1000:8.1f} ms"
 
 
+def template_speed(rounds: int) -> Iterator[str]:
+    def parse_all(pages: list[bytes], grammar: tagloom.Grammar) -> int:
+        return sum(len(tagloom.parse(page, grammar=grammar).children) for page in pages)
+
+    sets = {name: list(page_set(name)) for name in ("news", "dense")}
+    sets["django"] = [path.read_bytes() for path in templates_of(DJANGO)]
+    for name, pages in sets.items():
+        grammars = {each: tagloom.Grammar.load(each) for each in ("html", "jinja", "php")}
+        seconds = best_times({k: partial(parse_all, pages, g) for k, g in grammars.items()}, rounds)
+        ratios = (f"{each} {seconds['html'] / seconds[each]:.2f}" for each in ("jinja", "php"))
+        yield f"{name:10}{'   '.join(ratios)}"
+
+
 def scaling(rounds: int) -> Iterator[str]:
     limits = tagloom.Limits(open_elements=1_000_000)
     for name, shape in (corpus.shapes() | SHAPES).items():
@@ -83,6 +98,7 @@ JOBS = [
         tolerance=0.05,
     ),
     Figure("parents", "Elements that get the same parent as in the browser's tree", agreement),
+    Figure("jinja", "Speed as a part of that of html (target: 0.5 for jinja)", template_speed),
     Figure("shapes", "Time for ten times the input (target: at most 15x)", scaling),
     Figure("load", "Time to import the compiler and compile a grammar, once", load_time),
 ]

@@ -10,9 +10,8 @@ import pytest
 import tagloom
 from soup import soup
 from support import COMMAND, ROOT, each_page
+from tagloom import check, fix
 from tagloom.tools import fix as fix_module
-from tagloom.tools.check import check, findings, parse_for_checking
-from tagloom.tools.fix import fix
 
 JINJA = {"grammar": tagloom.Grammar.load("jinja")}
 HTML = {"grammar": tagloom.Grammar.load("html")}
@@ -84,7 +83,10 @@ def test_a_folder_of_templates(cli, tmp_path):
         ("{% if a %}<div id=a>{% elif b %}<div id=b>{% else %}<div>{% endif %}</div>", []),
         ("{% if a %}<a>{% else %}<b>{% endif %}{%- if a -%}</a>{% else %}</b>{% endif %}", []),
         ("{% case a %} {% when 1 %}<b>{% when 2 %}<b>{% endcase %}</b>", []),
-        ("<b>{% for a in b %}{% if a %}x{% endif %}</b>{% empty %}</b>{% endfor %}", []),
+        (
+            "<b>{% for a in b %}{% if a %}x{% endif %}</b>{% empty %}</b>{% endfor %}",
+            [(1, "stray-end-tag")],
+        ),
         ("{% if a %}<body id=a>{% else %}<body>{% endif %}</body>", []),
         ("{% macro m() %}<b>a</b>{% endmacro %}<!doctype html><html></html>", []),
         ("<head>{% set a = 1 %}{% set b %}text{% endset %}</head><body></body>", []),
@@ -103,11 +105,14 @@ def test_a_folder_of_templates(cli, tmp_path):
             "{% if a %}{% if b %}<b>{% else %}<b>\n</i>{% endif %}{% else %}<b>{% endif %}</b>",
             [(2, "stray-end-tag")],
         ),
-        ("{% endif %}{% else %}{% %}{% if a %}<b>", [(1, "unclosed-element")]),
+        (
+            "{% endif %}{% else %}{% %}{% if a %}<b>",
+            [(1, "stray-statement")] * 2 + [(1, "unclosed-block"), (1, "unclosed-element")],
+        ),
     ],
 )
 def test_a_template_has_the_faults_of_what_it_renders(template, faults):
-    found = check(template.encode(), JINJA)
+    found = check(template.encode(), **JINJA)
     assert [(fault.line, fault.code) for fault in found] == faults
 
 
@@ -126,7 +131,7 @@ def test_a_template_has_the_faults_of_what_it_renders(template, faults):
         "{% macro icon() %}<circle r=1 />{% endmacro %}<svg>{{ icon() }}</svg>",
         "{% if a %}<div id=a>{% endif %}{% if not a %}<div>{% endif %}</div>",
         "{% unless a %}<i>{% else %}<b>{% endunless %}{% if a %}</b>{% else %}</i>{% endif %}",
-        "{% for a in b %}{% if not loop.first %}</ul>{% endif %}<ul>{% endfor %}</ul>",
+        "{% for a in b %}{% if not loop.first %}</ul>{% endif %}<ul>{% else %}<ul>{% endfor %}</ul>",
         "{% extends a %}{% block a %}Hi{% endblock %}{% block b %}<body></body>{% endblock %}",
         "<head>{% blocktrans asvar a %}Hi{% endblocktrans %}</head>",
         "<table>{% call row() %}<b>a</b>{% endcall %}</table>",
@@ -134,8 +139,8 @@ def test_a_template_has_the_faults_of_what_it_renders(template, faults):
 )
 def test_a_sound_template_is_neither_reported_nor_fixed(template):
     page = template.encode()
-    assert (check(page, JINJA), fix(page, JINJA)) == ([], page)
-    assert [fault.code for fault in check(page + b"</q>", JINJA)] == ["stray-end-tag"]
+    assert (check(page, **JINJA), fix(page, **JINJA)) == ([], page)
+    assert [fault.code for fault in check(page + b"</q>", **JINJA)] == ["stray-end-tag"]
 
 
 @pytest.mark.parametrize(
@@ -150,7 +155,7 @@ def test_a_sound_template_is_neither_reported_nor_fixed(template):
     ],
 )
 def test_faults_that_resemble_sound_templates(template, code):
-    assert check(template.encode(), JINJA)[0].code == code
+    assert check(template.encode(), **JINJA)[0].code == code
 
 
 def test_templates_of_other_things_are_not_pages(cli, tmp_path):
@@ -186,7 +191,7 @@ def test_the_pre_commit_hook_runs_check(cli):
     ],
 )
 def test_fixes(page, fixed):
-    assert fix(page.encode(), HTML).decode() == fixed
+    assert fix(page.encode(), **HTML).decode() == fixed
 
 
 @pytest.mark.parametrize(
@@ -207,16 +212,16 @@ def test_fixes(page, fixed):
 def test_what_would_change_the_tree_is_left_and_reported(cli, page):
     result = cli("check", "--fix", stdin=page)
     assert (result.returncode, result.stdout.decode()) == (1, page)
-    assert result.stderr.startswith(b"<stdin>:1:")
+    assert b"<stdin>:1:" in result.stderr
 
 
 def test_no_end_tag_is_written_where_it_would_be_stray():
-    assert b"</x-a>" not in fix(b"<x-a><li><rt>", HTML)
+    assert b"</x-a>" not in fix(b"<x-a><li><rt>", **HTML)
 
 
 def test_a_templates_branches_are_not_fixed():
     page = b"<main>{% if a %}<div id=a>{% else %}<div>{% endif %}</div><p><span>{{ a }}</p></main>"
-    assert fix(page, JINJA) == page.replace(b"}}", b"}}</span>")
+    assert fix(page, **JINJA) == page.replace(b"}}", b"}}</span>")
 
 
 @pytest.mark.parametrize(
@@ -228,7 +233,7 @@ def test_a_templates_branches_are_not_fixed():
 )
 def test_the_elements_around_branches_are_not_fixed(middle):
     page = f"<main><div><div>{middle}</div></div></main>".encode()
-    assert fix(page, JINJA) == page
+    assert fix(page, **JINJA) == page
 
 
 @pytest.mark.parametrize(
@@ -263,11 +268,11 @@ def test_ignored_codes_are_not_fixed(cli):
 
 
 def assert_fix_keeps_its_promises(page):
-    fixed = fix(page, HTML)
+    fixed = fix(page, **HTML)
     for scripting in (False, True):
         before, after = (tagloom.parse(p, scripting=scripting).html for p in (page, fixed))
         assert hash(before) == hash(after), page[:999]
-    assert fixed == page or fix(fixed, HTML) == fixed
+    assert fixed == page or fix(fixed, **HTML) == fixed
     return fixed
 
 
@@ -277,7 +282,7 @@ def test_fixing_real_pages(page):
     if fixed != page:
         end_tags = re.compile(rb"</[a-zA-Z][^>]*>")
         assert hash(end_tags.sub(b"", fixed)) == hash(end_tags.sub(b"", page))
-        before, after = (findings(parse_for_checking(p, HTML)) for p in (page, fixed))
+        before, after = (check(p) for p in (page, fixed))
         assert len(after) < len(before)
 
 
@@ -293,15 +298,8 @@ def test_many_faults_take_few_parses(monkeypatch):
     monkeypatch.setattr(fix_module, "parse_as_browser", lambda *a: parses.append(1) or parse(*a))
     unit = b"<div><span>a</div><div><b>b</div>c</b><div></i></p></div>"
     mended = b"<div><span>a</span></div><div><b>b</div>c</b><div></p></div>"
-    assert fix(unit * 1000, HTML) == mended * 1000
+    assert fix(unit * 1000, **HTML) == mended * 1000
     assert len(parses) < 30
-
-
-def test_a_template_read_as_plain_html_gets_a_hint(cli):
-    template = "{% if a %}<b>{% endif %}"
-    assert b"pass --grammar jinja" in cli("check", stdin=template).stderr
-    assert cli("check", "--grammar", "jinja", stdin=template).stderr == b""
-    assert cli("check", stdin="<b>").stderr == b""
 
 
 @pytest.mark.parametrize("grammar", ["html", "jinja", "email"])

@@ -13,7 +13,8 @@ from tagloom.grammar._sentences import Habit, read_sentences
 
 # What these hold is a sample, or a script's own business.
 _QUOTED = re.compile(
-    r"<(code|pre|samp|kbd|tt|textarea|script|style)[\s>].*?(?:</\1|\Z)", re.IGNORECASE | re.DOTALL
+    r"(<(code|pre|samp|kbd|tt|textarea|script|style)(?![^\s>])[^>]*+>?).*?(?:</\2|\Z)",
+    re.IGNORECASE | re.DOTALL,
 )
 _ABOUT_FILES = re.compile(r"^(?:files |code counts )(?:.*,\n)*.*", re.MULTILINE)
 _LONGEST_GAP = 200
@@ -122,7 +123,7 @@ def recognize(name: str | os.PathLike[str], text: str) -> list[str]:
     """The shipped grammars that fit a file best. If there are several, the first is likeliest."""
     if grammar := _grammar_named_by(_plain_name(name)):
         return [grammar]
-    page = _QUOTED.sub("", text)
+    page = _QUOTED.sub(r"\1", text)
     found = {mark for mark in _all_marks() if _mark(mark).is_in(page)}
     if not found:
         return ["html"]

@@ -165,7 +165,10 @@ _CANDIDATES = (_A_TAG, _A_LIST)
 _ARTICLES = frozenset({"a", "an", "the", "its", "their"})
 _PLAIN_FORMS = {
     **{verb: f"{verb}s" for verb in ("include", "contain", "tolerate", "exclude", "report")},
-    **{verb: f"{verb}s" for verb in ("consist", "render", "negate", "join", "mark", "name", "eat", "need")},
+    **{
+        verb: f"{verb}s"
+        for verb in ("consist", "render", "negate", "join", "mark", "name", "eat", "need")
+    },
     **{f"{noun}s": noun for noun in ("statement", "expression", "comment", "string", "bracket")},
     **{f"{noun}s": noun for noun in ("attribute", "loop", "choice", "block", "line")},
     "branches": "branch",

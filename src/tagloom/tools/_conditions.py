@@ -26,7 +26,9 @@ class Item(NamedTuple):
 
 
 def is_about_items(condition: Condition | None) -> bool:
-    return condition is not None and bool(condition.item or any(map(is_about_items, condition.parts)))
+    return condition is not None and bool(
+        condition.item or any(map(is_about_items, condition.parts))
+    )
 
 
 class Conditions:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tagloom import Document, Element
+from tagloom import Document, Element, Node
 from tagloom.grammar import Block, Branch, Condition, Template
 from tagloom.tools._conditions import ALWAYS, NEVER, Conditions, Item
 
@@ -20,22 +20,29 @@ class _Place(NamedTuple):
     loops: int = 0  # how many of those around it can repeat it
 
 
-def repeated_ids(document: Document, template: Template) -> Iterator[tuple[str, int, int]]:
+def repeated_ids(
+    text: str, document: Document, template: Template
+) -> Iterator[tuple[str, int, int]]:
     """Each repeated id, its element's offset, and the first one's: in a loop, the same."""
-    elements = document.select("[id]")
+    if document.select_one("template"):
+        elements = [*_holders(document)]
+    else:
+        elements = [(element, None) for element in document.select("[id]")]
     has_loops = any(block.kind == "loop" for block in template.blocks)
-    if not has_loops and len({element.attrs["id"] for element in elements}) == len(elements):
+    if not elements or (
+        not has_loops and len({element["id"] for element, _ in elements}) == len(elements)
+    ):
         return
     places = _Places(template)
     code = [code.span[0] for code in template.code]
     earlier: defaultdict[object, list[tuple[int, int]]] = defaultdict(list)
     taken: defaultdict[object, int] = defaultdict(lambda: NEVER)
-    for element in elements:
+    for element, holder in elements:
         name, start = element.attrs["id"], element.span[0]
-        if not name or not element.start_tag or _is_templated(element, template, code):
+        if not name or not element.start_tag or _is_templated(element, text, template, code):
             continue
         place = places.at(start)
-        key = name, place.apart
+        key = name, place.apart, holder
         if places.conditions.both(taken[key], place.when) != NEVER:
             both = places.conditions.both
             yield name, start, next(at for at, when in earlier[key] if both(when, place.when))
@@ -46,17 +53,32 @@ def repeated_ids(document: Document, template: Template) -> Iterator[tuple[str, 
         earlier[key].append((start, place.when))
 
 
-def _is_templated(element: Element, template: Template, starts: list[int]) -> bool:
+def _is_templated(element: Element, text: str, template: Template, starts: list[int]) -> bool:
     """Whether code writes part of its id, or may leave that out."""
     start, end = element.start_tag.span if element.start_tag else element.span
     within = template.code[bisect(starts, start) : bisect(starts, end - 1)]
     if not within:
         return False
     value = element.attrs["id"]
-    has_statements = any(name == "" or not name[0].isalpha() for name in element.attrs)
-    return not value.replace("-", "_").isidentifier() or (
-        has_statements and any(code.roles for code in within)
-    )
+    if any(text[slice(*code.span)].splitlines()[0] in value for code in within):
+        return True
+    # A block among the attributes is an attribute of its own.
+    names = {name.lower() for name in element.attrs}
+    return any(code.block and text[slice(*code.span)].lower() in names for code in within)
+
+
+def _holders(document: Document) -> Iterator[tuple[Element, Element | None]]:
+    """Each element with an id, and the <template> whose separate tree it is in."""
+    waiting: list[tuple[Node, Element | None]] = [(document, None)]
+    while waiting:
+        node, holder = waiting.pop()
+        if isinstance(node, Element):
+            if "id" in node.attrs:
+                yield node, holder
+            # With attributes such as v-if, a framework renders it in place.
+            if node.tag == "template" and node.attrs.keys() <= {"id", "shadowrootmode"}:
+                holder = node
+        waiting += ((child, holder) for child in reversed(node.children) if child.kind == "element")
 
 
 class _Places:

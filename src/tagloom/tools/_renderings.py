@@ -8,7 +8,14 @@ from typing import Any
 import tagloom
 from tagloom import Document, Element, Grammar, Node
 from tagloom.grammar import Block, Branch, Template
-from tagloom.tools._conditions import ALWAYS, NEVER, Conditions, Item, TooIntricateError, is_about_items
+from tagloom.tools._conditions import (
+    ALWAYS,
+    NEVER,
+    Conditions,
+    Item,
+    TooIntricateError,
+    is_about_items,
+)
 from tagloom.tools._stretches import Piece, Point, Stretch
 
 MOST_STATES = 256
@@ -43,7 +50,8 @@ class Renderings:
         self._work = _WORK + _WORK_PER_CHARACTER * len(self._text)
         self._at = 0
         try:
-            self._page((0, len(self._text)), self._forks[None], ALWAYS, None, 0)
+            whole = 0, len(self._text)
+            self._contents(self._start(), whole, self._forks[None], None, 0, is_last=True)
         except TooIntricateError:
             self.shortfall = self.shortfall or (self._at, "its blocks are too intricate to follow")
 
@@ -111,12 +119,12 @@ class Renderings:
     def _has_skeleton(self) -> bool:
         return _SKELETON_TAG.search(self._text) is not None
 
-    def _page(
-        self, span: tuple[int, int], blocks: list[Block], when: int, item: Item | None, depth: int
-    ) -> None:
-        """Follows a whole template, or a body that stands apart."""
-        start: States = {Point().likeness: (Point(), when)}
-        self._contents(start, span, blocks, item, depth, is_last=True)
+    def _start(self) -> States:
+        """Where all is in a supplied <body>, it does not matter which branch first needed that."""
+        head, body = self.whole.document.head, self.whole.document.body
+        if self._has_skeleton or head is None or body is None or head.select_one("*"):
+            return _at(Point())
+        return _at(Point(tuple(Piece(tag, None) for tag in ("<html>", "<head></head>", "<body>"))))
 
     def _contents(
         self,
@@ -152,7 +160,9 @@ class Renderings:
             states = self._union(self._branch(states, b, item, depth) for b in block.branches)
         else:
             for branch in block.branches:
-                self._page(branch.span, self._forks[branch], ALWAYS, item, depth)
+                self._contents(
+                    _at(Point()), branch.span, self._forks[branch], item, depth, is_last=True
+                )
         if block.element and block.end:
             states = self._read(states, Piece(f"</{block.element}>", block.end.span[0]))
         return states
@@ -166,7 +176,9 @@ class Renderings:
                 holds, fails = self._conditions.sides(branch.condition, item)
                 outcomes.append(self._branch(self._given(states, holds), branch, item, depth))
                 states = self._given(states, fails)
-        return self._union([*outcomes, states])
+        # The cases of a choice are taken to cover all that can happen.
+        is_choice = len(branches) > 2 and not branches[0].renders
+        return self._union(outcomes if is_choice and any(outcomes) else [*outcomes, states])
 
     def _repeat(self, states: States, block: Block, item: Item | None, depth: int) -> States:
         """Three items show all that more would: a first, a middle one and a last."""
@@ -190,7 +202,9 @@ class Renderings:
         """The branches that hold a test for the first or last item."""
         counting: set[Branch] = set()
         for block in reversed(self._template.blocks):
-            if block.parent and any(is_about_items(b.condition) or b in counting for b in block.branches):
+            if block.parent and any(
+                is_about_items(b.condition) or b in counting for b in block.branches
+            ):
                 counting.add(block.parent)
         return counting
 
@@ -227,6 +241,10 @@ class Renderings:
             self._see(stretch)
             outcomes.append({stretch.end.likeness: (stretch.end, when)})
         return self._union(outcomes)
+
+
+def _at(point: Point) -> States:
+    return {point.likeness: (point, ALWAYS)}
 
 
 def _formulas(states: States) -> dict[object, int]:

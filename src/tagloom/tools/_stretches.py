@@ -50,7 +50,7 @@ class Stretch:
         self._pieces = [*point.tags, *point.unfinished, *pieces]
         self._starts = [0, *accumulate(len(piece.markup) for piece in self._pieces)]
         self._first, self.size = self._starts[len(point.tags)], self._starts[-1]
-        markup = "".join(piece.markup for piece in self._pieces)
+        self.text = markup = "".join(piece.markup for piece in self._pieces)
         self.document = tagloom.parse(markup if is_last else markup + _PROBE, **options)
         # What starts here or later is left to the next stretch.
         self.limit = self.size + 1

@@ -101,8 +101,9 @@ class Checker:
         return (self._at(code.span[0], name, text) for name, code, text in self.template.faults)
 
     def _in_ids(self) -> Iterator[Finding]:
+        whole = self._renderings.whole
         try:
-            for name, offset, first in repeated_ids(self._renderings.whole.document, self.template):
+            for name, offset, first in repeated_ids(whole.text, whole.document, self.template):
                 is_loop = first == offset
                 how = "repeated by a loop" if is_loop else f"already used at {self._where(first)}"
                 yield self._at(offset, "repeated-id", f"the id {name!r} is {how}")
@@ -119,7 +120,7 @@ class Checker:
 
         self._renderings.follow(collect)
         errors = [fault.error for fault in faults.values()]
-        names = {e.element for e in errors if e.code == "unclosed-element"}
+        names = {e.element for e in errors if e.code in LEFT_OPEN}
         names |= {e.token_name for e in errors if e.code == "stray-end-tag"}
         blame = Blame(self.lines, names)
         if names:
@@ -135,13 +136,13 @@ class Checker:
 
     def _explained(self, fault: Fault, blame: Blame) -> Finding:
         error, code = fault.error, fault.error.code
-        if code == "unclosed-element" and (culprit := blame.culprit(fault)):
+        if code in LEFT_OPEN and (culprit := blame.culprit(fault)):
             end, start = culprit
             message = (
                 f"<{error.element}> opened at {self._where(start)} is never closed; "
                 f"this </{error.element}> is indented to close an outer one"
             )
-            return self._at(end, code, message, start)
+            return self._at(end, "unclosed-element", message, start)
         opening = None
         if error.opened and fault.opened is not None:
             line, column = self.lines.place(fault.opened)
