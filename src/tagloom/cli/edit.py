@@ -20,9 +20,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tagloom._io.folders import url_under
+from tagloom._limits import Limits
 from tagloom.cli._console import INPUT_ERRORS, UsageError, describe
 from tagloom.cli._diff import unified_diff
-from tagloom.cli._inputs import Input, Inputs, add_paths, suffixes_for
+from tagloom.cli._inputs import Input, Inputs, add_paths
 from tagloom.cli._rules import add_rule_options, chain_of
 from tagloom.filters import stock
 from tagloom.rewrite import Rewriter
@@ -58,31 +59,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     chain = chain_of(args, *_own_edits(args))
-    inputs = Inputs(args.paths, suffixes_for(args.grammar))
-    if args.in_place and any(source.path is None for source in inputs):
-        raise UsageError("standard input cannot be changed in place")
-
+    inputs = Inputs(args.paths, args.grammar, writes=args.in_place)
     folders = [Path(path) for path in args.paths if os.path.isdir(path)]
-    edited: set[str] = set()
+    limits = Limits(**dict(args.limit))
 
     def edit(source: Input) -> None:
-        if args.in_place:
-            # Links can lead to one file in several ways, and an edit may not bear repeating.
-            if (file_name := os.path.realpath(source.name)) in edited:
-                return
-            edited.add(file_name)
         url = args.url and _url_of(source, args.url, folders)
         with _filter_faults_as_errors():
             if not (args.diff or args.in_place):
                 with source.open() as file:
                     sys.stdout.buffer.writelines(chain.stream(file, url=url))
                 return
-            old = source.read()
+            old = source.read_text(limits, args.encoding)
             new = chain.rewrite(old, url=url)
         if args.diff:
             sys.stdout.buffer.write(unified_diff(source.name, old, new))
         elif new != old:
-            source.replace(new)
+            source.replace(new, old)
 
     return inputs.process(edit)
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from tagloom._encoding.content_type import known_charset, media_type, media_types
 from tagloom.adapters._http.codings import CODINGS
 from tagloom.adapters._http.response import FilteredResponse, Headers, logger
 from tagloom.filters import Chain, Filter, load_rules
-from tagloom.links._values import known_charset, media_type, media_types
 
 Filters: TypeAlias = Filter | str | os.PathLike[str]
 
