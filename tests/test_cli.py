@@ -38,6 +38,7 @@ def test_version(cli):
         (["tree", "--limit", "depth=3"], "open_elements"),
         (["tree", "--limit", "open_elements"], "NAME=N"),
         (["select", "a["], "a["),
+        (["select", "--xpath", "//a["], "//a["),
     ],
 )
 def test_wrong_usage(cli, arguments, message):
@@ -164,6 +165,32 @@ def test_select_parts(cli):
     assert cli("select", "-a", "href", "a", stdin=page).stdout == b"1\n\n"
     assert cli("select", "-t", "--first", "a", stdin=page).stdout == b"one two\n"
     assert cli("select", "a:not([href])", stdin=page).stdout == b"<a>none</a>\n"
+
+
+def test_select_values_and_hidden_text(cli):
+    page = "<p>a<b hidden>b</b> <a href=1>c\n d</a>"
+    assert cli("select", "-t", "p", stdin=page).stdout == b"a c d\n"
+    assert cli("select", "-t", "--hidden", "p", stdin=page).stdout == b"ab c d\n"
+    assert cli("select", "-H", "a::attr(href)", stdin=page).stdout == b"<stdin>: 1\n"
+    assert cli("select", "-t", "b::text, a::text", stdin=page).stdout == b"b\nc d\n"
+    assert cli("select", "-a", "href", "a::text", stdin=page).returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "printed"),
+    [
+        (["//a"], '<a href="1">x</a>\n<a href="2">y</a>\n'),
+        (["//a/@href", "--first"], "1\n"),
+        (["//a[2]", "-H", "--attr", "href"], "<stdin>:1:16: 2\n"),
+        (["//a/text()"], "x\ny\n"),
+        (["/", "-H", "--text"], "<stdin>: xy\n"),
+        (["count(//a)"], "2\n"),
+        (["boolean(//b)"], "false\n"),
+    ],
+)
+def test_select_by_xpath(cli, arguments, printed):
+    result = cli("select", "--xpath", *arguments, stdin="<a href=1>x</a><a href=2>y</a>")
+    assert (result.returncode, result.stdout.decode()) == (0, printed)
 
 
 def test_replacing_keeps_mode_link_and_compression(tmp_path):

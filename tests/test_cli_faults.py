@@ -170,7 +170,7 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
-@pytest.mark.parametrize("line", ["links -q --base-url http://e.com/ -o o.jsonl"])
+@pytest.mark.parametrize("line", ["links -q --base-url http://e.com/ -o o.jsonl", "fmt --in-place"])
 def test_a_terminated_run_leaves_no_worker_and_no_file(tmp_path, line):
     os.mkdir("site")
     os.mkdir("tmp")

@@ -98,7 +98,7 @@ class Languages:
     def _surroundings(self, folder: str) -> list[tuple[str, bool]]:
         """A file's own folder, and then all that is under each folder up to the project's top."""
         above = list(upwards(folder))
-        tops = {self._project.top_of(folder), *self._folders}.intersection(above)
+        tops = set(above).intersection([self._project.top_of(folder), *self._folders])
         height = max(map(above.index, tops), default=-1)
         return [(folder, False), *((each, True) for each in above[: height + 1])]
 

@@ -45,7 +45,7 @@ def guarded_output() -> Iterator[None]:
         yield
         return
     # Beneath Python's buffer, which would otherwise try a failed write again on the way out.
-    outlet = _Outlet(getattr(original.buffer, "raw", original.buffer))
+    outlet = _Outlet(cast(BinaryIO, getattr(original.buffer, "raw", original.buffer)))
     is_eager = original.write_through or outlet.isatty()
     sys.stdout = guarded = io.TextIOWrapper(
         cast(BinaryIO, outlet) if is_eager else io.BufferedWriter(outlet),

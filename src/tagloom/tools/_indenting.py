@@ -134,7 +134,8 @@ def _shifted(tag: Piece, source: str, old: str, new: str) -> str:
     for code in tag.inner_code or ():
         start, end = (min(offset, tag.end) - tag.start for offset in code.span)
         masked[start:end] = "\0" * (end - start)
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for match in _WITHIN_TAG.finditer("".join(masked)):
         after_code, indentation, stray_quote = match.groups()
         if stray_quote:

@@ -7,7 +7,8 @@ import tagloom
 from tagloom import Grammar
 from tagloom.tools._directives import kept_from_fmt
 from tagloom.tools._indenting import Indenter
-from tagloom.tools._nesting import DoubtError, Nesting
+from tagloom.tools._nesting import DoubtError as DoubtError
+from tagloom.tools._nesting import Nesting
 from tagloom.tools._spacing import Stretches
 from tagloom.tools._text import decode, encode, for_text, read_whole
 
@@ -112,7 +113,8 @@ def _format_template(
     ]
     if not marks:
         return Indenter(text, nesting.pieces, fixed, " " * indent).laid_out()
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for offset, addition in sorted(marks, key=lambda mark: mark[0]):
         pieces += text[done:offset], addition
         done = offset
