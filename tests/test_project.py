@@ -61,10 +61,11 @@ def test_a_sample_is_no_mark(faulty):
 
 
 def test_neighbours_settle_a_doubt(cli):
-    part, bare = "<div>\n{{ x }}<twig:icon/>\n</div>\n", "<li>a\n"
+    part, bare = "<div>{{ x }}<Icon/></div>", "<li>a\n"
     put({"t/parts/a.html": part, "t/parts/b.html": bare})
+    assert cli("check", "t/parts/a.html").returncode == 1
     assert b"<html>" in cli("fmt", "t/parts/b.html").stdout
-    put({"t/base.html.twig": "{% block a %}{% endblock %}"})
+    put({"t/App.vue": "<template></template>"})
     assert cli("check", "t/parts/a.html").returncode == 0
     assert cli("fmt", "t/parts/b.html").stdout.decode() == bare
 
@@ -175,11 +176,8 @@ def test_faulty_settings_change_no_file(cli, text, message):
 def test_a_search_leaves_out_what_git_does(faulty):
     os.rmdir(".git")
     subprocess.run(["git", "init", "-q"], check=True)
-    put(
-        {
-            ".gitignore": "\ufeffbuild/\r\n/top.html\r\n*.min.html\r\n!keep.min.html\r\n[z-a]\r\n!\r\n"
-        }
-    )
+    lines = ["\ufeffbuild/", "/top.html", "*.min.html", "!keep.min.html", "[z-a]", "!"]
+    put({".gitignore": "\r\n".join(lines)})
     put({"s/.gitignore": "!b.min.html\ngen/*\n!gen/kept.html", ".git/info/exclude": "mine.html"})
     names = "top build/a a.min keep.min mine b.min gen/a gen/kept"
     put({f"{folder}{name}.html": FAULTY for name in names.split() for folder in ("", "s/")})

@@ -32,7 +32,7 @@ def add_check_options(parser: argparse.ArgumentParser) -> None:
         "--clean-urls", action="store_true", help="the site's host serves page.html as page"
     )
     add_output_options(group)
-    add_project_options(parser)
+    add_project_options(parser, gitignore=False)  # That usually names the built site.
 
 
 def refuse_misplaced_options(
@@ -55,7 +55,6 @@ def refuse_misplaced_options(
 def check_sites(args: argparse.Namespace) -> int:
     if not args.paths or not all(map(os.path.isdir, args.paths)):
         raise UsageError("--check takes the folder of a built site")
-    args.no_gitignore = True  # It usually names the built site.
     project, parsing = Project(args), parsing_options(args)
     with FindingPrinter(args.output_format, sys.stdout, CODES) as printer:
         for folder in args.paths:

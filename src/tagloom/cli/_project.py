@@ -13,7 +13,7 @@ from tagloom.cli._settings import Choices, Settings, read_settings, settings_in,
 _INSTALLED = ("node_modules", "site-packages")
 
 
-def add_project_options(parser: argparse.ArgumentParser) -> None:
+def add_project_options(parser: argparse.ArgumentParser, *, gitignore: bool = True) -> None:
     group = parser.add_argument_group("project")
     group.add_argument(
         "--exclude",
@@ -22,9 +22,12 @@ def add_project_options(parser: argparse.ArgumentParser) -> None:
         metavar="PATTERN",
         help="leave these out of a folder's search, as a line of .gitignore would",
     )
-    group.add_argument(
-        "--no-gitignore", action="store_true", help="also search what .gitignore leaves out"
-    )
+    if gitignore:
+        group.add_argument(
+            "--no-gitignore", action="store_true", help="also search what .gitignore leaves out"
+        )
+    else:
+        parser.set_defaults(no_gitignore=True)
     source = group.add_mutually_exclusive_group()
     source.add_argument(
         "--settings",

@@ -113,9 +113,9 @@ def run(args: argparse.Namespace) -> int:
             else:
                 source.replace(fixed, page)
             totals["to fix" if args.diff else "fixed"] += fixed != page
+        printer.add(source.name, outcome.findings, outcome.text)
         if outcome.why_left:
             report(f"{source.name}: not fixed: {outcome.why_left}")
-        printer.add(source.name, outcome.findings, outcome.text)
 
     with printer:
         status = inputs.process_on_cores(examine, act, args.jobs)
