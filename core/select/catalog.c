@@ -1,7 +1,6 @@
 #include "select/catalog.h"
 
-/* Walking so few nodes is as quick as finding their place in an index. */
-enum { FEW_NODES = 24, LEAST_BUCKETS = 256 };
+enum { LEAST_BUCKETS = 256 };
 
 void tl_catalog_free(tl_catalog *catalog) {
     /* Nothing is built before the nodes are numbered. */
@@ -89,17 +88,22 @@ static bool would_serve(const tl_catalog *catalog, const tl_dom *dom, tl_node_id
     tl_order place = catalog->places[top];
     return !place.is_apart && !(dom->nodes[top].flags & TL_NODE_TEMPLATE) &&
            !(enters_templates && catalog->has_template_contents) &&
-           (top == TL_DOCUMENT || place.end - place.order > FEW_NODES);
+           (top == TL_DOCUMENT || place.end - place.order > TL_FEW_NODES);
 }
 
 bool tl_candidates_begin(tl_candidates *candidates, const tl_dom *dom, tl_catalog *catalog,
                          tl_key key, tl_node_id top, bool enters_templates) {
+    /* Any element may have a class, and any unknown name may be the one wanted. */
+    tl_name lowest_name = key == TL_ANY_KEY                    ? TL_NO_NAME
+                          : tl_kind_of_key(key) == TL_KEY_NAME ? TL_KNOWN_NAMES
+                                                               : TL_NO_NAME + 1;
     *candidates = (tl_candidates){.dom = dom,
                                   .catalog = catalog,
                                   .key = key,
                                   .top = top,
                                   .next = dom->nodes[top].first_child,
-                                  .enters_templates = enters_templates};
+                                  .lowest_name = lowest_name,
+                                  .closed_flags = enters_templates ? 0 : TL_NODE_TEMPLATE};
     size_t which = tl_index_for(key);
     const tl_index *index = &catalog->indexes[which];
     if (key == TL_ANY_KEY || catalog->spent[which] <= dom->count / 2)
@@ -118,31 +122,6 @@ bool tl_candidates_begin(tl_candidates *candidates, const tl_dom *dom, tl_catalo
         bucket->end = first_from(catalog, *bucket, catalog->places[top].end);
     }
     return true;
-}
-
-tl_node_id tl_candidates_walk(tl_candidates *candidates) {
-    const tl_dom *dom = candidates->dom;
-    tl_key key = candidates->key;
-    tl_node_id id = candidates->next, top = candidates->top, found = 0;
-    unsigned closed = candidates->enters_templates ? 0 : TL_NODE_TEMPLATE;
-    /* Any element may have a class, and any unknown name may be the one wanted. */
-    tl_name wanted = key < TL_KNOWN_NAMES ? key : TL_KNOWN_NAMES;
-    tl_name lowest = key == TL_ANY_KEY                    ? TL_NO_NAME
-                     : tl_kind_of_key(key) == TL_KEY_NAME ? TL_KNOWN_NAMES
-                                                          : TL_NO_NAME + 1;
-    size_t steps = 0;
-    for (; id && !found; steps++) {
-        const tl_node *node = &dom->nodes[id];
-        if (node->name == wanted || node->name >= lowest)
-            found = id;
-        id = node->first_child && !(node->flags & closed) ? node->first_child
-                                                          : tl_dom_after(dom, id, top);
-    }
-    candidates->next = id;
-    candidates->steps += steps;
-    if (candidates->steps > FEW_NODES)
-        tl_catalog_charge(candidates->catalog, key, steps);
-    return found;
 }
 
 void tl_candidates_skip(tl_candidates *candidates, tl_node_id last) {

@@ -16,6 +16,9 @@ typedef struct tl_order {
 
 enum { TL_BY_NAME, TL_BY_CLASS_OR_ID, TL_BY_ATTRIBUTE, TL_CATALOG_INDEXES };
 
+/* Walking so few nodes is as quick as finding their place in an index. */
+enum { TL_FEW_NODES = 24 };
+
 /* All zeros is empty. */
 typedef struct tl_catalog {
     tl_order *places; /* for each node, after tl_catalog_number */
@@ -65,7 +68,8 @@ typedef struct tl_candidates {
     /* The rest is private. */
     tl_bucket bucket;
     tl_node_id top, next, last;
-    bool enters_templates;
+    tl_name lowest_name;
+    unsigned closed_flags;
     size_t steps;
 } tl_candidates;
 
@@ -74,7 +78,25 @@ bool tl_candidates_begin(tl_candidates *candidates, const tl_dom *dom, tl_catalo
                          tl_key key, tl_node_id top, bool enters_templates);
 /* Passes over what lies under the candidate that was last given. */
 void tl_candidates_skip(tl_candidates *candidates, tl_node_id last);
-tl_node_id tl_candidates_walk(tl_candidates *candidates);
+
+static inline tl_node_id tl_candidates_walk(tl_candidates *candidates) {
+    const tl_dom *dom = candidates->dom;
+    tl_node_id id = candidates->next, found = 0;
+    size_t steps = 0;
+    for (; id && !found; steps++) {
+        const tl_node *node = &dom->nodes[id];
+        if (node->name == candidates->key || node->name >= candidates->lowest_name)
+            found = id;
+        id = node->first_child && !(node->flags & candidates->closed_flags)
+                 ? node->first_child
+                 : tl_dom_after(dom, id, candidates->top);
+    }
+    candidates->next = id;
+    candidates->steps += steps;
+    if (candidates->steps > TL_FEW_NODES)
+        tl_catalog_charge(candidates->catalog, candidates->key, steps);
+    return found;
+}
 
 /* 0 after the last. */
 static inline tl_node_id tl_candidates_next(tl_candidates *candidates) {

@@ -2,6 +2,7 @@
  * it visits a node a bounded number of times, however many elements ask. */
 #include "select/matcher.h"
 
+#include "select/sieve.h"
 #include "tokenizer/decode.h"
 
 typedef enum answer { UNKNOWN, NO, YES } answer;
@@ -273,7 +274,7 @@ static bool needs_more_input(const tl_matcher *m, const tl_test *test, tl_node_i
 static bool tag_passes(tl_matcher *m, const tl_test *test, tl_node_id id) {
     tl_bytes tag = tl_dom_tag(m->dom, id);
     m->tags_read++;
-    if (!tl_sieve_passes(test->sieve, tag))
+    if (tag.length < test->shortest_tag || !tl_sieve_passes(test->sieve, tag))
         return false;
     if (m->subject_id != id) {
         m->subject_id = id;
@@ -282,10 +283,10 @@ static bool tag_passes(tl_matcher *m, const tl_test *test, tl_node_id id) {
     return tl_subject_passes(&m->subject, test);
 }
 
-static bool passes(tl_matcher *m, const tl_test *test, tl_node_id id) {
+TL_NOINLINE static bool relatives_pass(tl_matcher *m, const tl_test *test, tl_node_id id) {
+    if (TL_UNLIKELY(m->unfinished))
+        m->is_provisional |= needs_more_input(m, test, id);
     switch (test->kind) {
-    case TL_TEST_NAME:
-        return tl_has_name(m->dom->context, m->nodes[id].name, test);
     case TL_TEST_ROOT:
         return m->nodes[id].parent == TL_DOCUMENT;
     case TL_TEST_SCOPE:
@@ -314,19 +315,19 @@ static bool passes(tl_matcher *m, const tl_test *test, tl_node_id id) {
         return contains(m, test, id);
     case TL_TEST_CHILD:
         return child_matches(m, test, id);
-    case TL_TEST_DESCENDANT:
-        return descendant_matches(m, test, id);
     default:
-        return tag_passes(m, test, id);
+        return descendant_matches(m, test, id);
     }
 }
 
 bool tl_matches(tl_matcher *m, uint32_t entry, tl_node_id id) {
     while (entry >= TL_FIRST_TEST && !m->failed) {
         const tl_test *test = &m->program->tests[entry];
-        if (TL_UNLIKELY(m->unfinished))
-            m->is_provisional |= needs_more_input(m, test, id);
-        entry = passes(m, test, id) ? test->if_true : test->if_false;
+        bool passes = test->kind == TL_TEST_NAME
+                          ? tl_has_name(m->dom->context, m->nodes[id].name, test)
+                      : test->kind < TL_TEST_ROOT ? tag_passes(m, test, id)
+                                                  : relatives_pass(m, test, id);
+        entry = passes ? test->if_true : test->if_false;
     }
     return entry == TL_ACCEPT;
 }

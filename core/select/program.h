@@ -9,7 +9,6 @@
 #pragma once
 
 #include "select/index.h"
-#include "select/sieve.h"
 
 enum { TL_REJECT, TL_ACCEPT, TL_FIRST_TEST };
 
@@ -75,7 +74,8 @@ typedef struct tl_test {
 
     /* Set by tl_program_prepare. */
     tl_name atom;    /* of `name`, if that is a known element's */
-    tl_sieve sieve;  /* for `value`, if an attribute has to hold it */
+    tl_bytes sieve;  /* for `value`, if an attribute has to hold it */
+    size_t shortest_tag; /* in which an attribute could pass */
     bool uses_scope; /* it, or a test that it leads to */
 } tl_test;
 

@@ -4,24 +4,16 @@
 
 #include "base/bytes.h"
 
-/* Three bytes of a value, with the bit for lower case set. A span of 0 lets every tag through. */
-typedef struct tl_sieve {
-    uint8_t first, middle, last;
-    uint8_t span; /* from the first to the last, with both */
-} tl_sieve;
-
 typedef uint8_t tl_sieve_block __attribute__((vector_size(16)));
 
-/* Printable ASCII is spelled in a tag as itself or as a reference, in every encoding. */
-static inline tl_sieve tl_sieve_for(tl_bytes value) {
-    size_t span = 0;
-    while (span < value.length && span < sizeof(tl_sieve_block) && value.data[span] >= ' ' &&
-           value.data[span] <= '~')
-        span++;
-    if (!span)
-        return (tl_sieve){0};
-    return (tl_sieve){value.data[0] | 0x20, value.data[span / 2] | 0x20,
-                      value.data[span - 1] | 0x20, (uint8_t)span};
+/* The start of a value that the sieve can look for. Printable ASCII is spelled in a tag as itself
+ * or as a reference, in every encoding. */
+static inline tl_bytes tl_sieve_for(tl_bytes value) {
+    size_t length = 0;
+    while (length < value.length && length < sizeof(tl_sieve_block) && value.data[length] >= ' ' &&
+           value.data[length] <= '~')
+        length++;
+    return (tl_bytes){value.data, length};
 }
 
 static inline tl_sieve_block tl_sieve_load(const uint8_t *p) {
@@ -30,29 +22,22 @@ static inline tl_sieve_block tl_sieve_load(const uint8_t *p) {
     return block;
 }
 
-/* False only if the tag has neither the value, in any letter case, nor a reference. */
-static inline bool tl_sieve_passes(tl_sieve sieve, tl_bytes tag) {
-    if (!sieve.span)
+/* False only if the tag has neither the text, in any letter case, nor a reference. It compares the
+ * text's first, middle and last byte, at a block of places at a time. */
+static inline bool tl_sieve_passes(tl_bytes text, tl_bytes tag) {
+    const size_t block = sizeof(tl_sieve_block);
+    if (!text.length || tag.length < block)
         return true;
-    const size_t shortest_start = sizeof "<a b=" - 1, middle = sieve.span / 2,
-                 last = sieve.span - 1;
-    if (tag.length <= shortest_start + sieve.span)
-        return false;
-    const uint8_t *p = tag.data, *end = p + tag.length;
-    if (tag.length < last + sizeof(tl_sieve_block)) {
-        for (p += shortest_start; p < end; p++)
-            if (*p == '&' || ((*p | 0x20) == sieve.first && last < (size_t)(end - p) &&
-                              (p[last] | 0x20) == sieve.last))
-                return true;
-        return false;
-    }
+    size_t last = text.length - 1 < tag.length - block ? text.length - 1 : tag.length - block;
+    size_t middle = last / 2;
+    uint8_t wanted[] = {text.data[0] | 0x20, text.data[middle] | 0x20, text.data[last] | 0x20};
     tl_sieve_block found = {0};
-    for (const uint8_t *final = end - last - sizeof found;; p += sizeof found) {
+    for (const uint8_t *p = tag.data, *final = p + tag.length - last - block;; p += block) {
         p = p < final ? p : final;
         tl_sieve_block left = tl_sieve_load(p), right = tl_sieve_load(p + last);
-        found |= (tl_sieve_block)((((left | 0x20) == sieve.first) &
-                                   ((tl_sieve_load(p + middle) | 0x20) == sieve.middle) &
-                                   ((right | 0x20) == sieve.last)) |
+        found |= (tl_sieve_block)((((left | 0x20) == wanted[0]) &
+                                   ((tl_sieve_load(p + middle) | 0x20) == wanted[1]) &
+                                   ((right | 0x20) == wanted[2])) |
                                   (left == '&') | (right == '&'));
         if (p == final)
             break;
