@@ -142,14 +142,18 @@ def test_it_stops_once_the_values_are_final(start, selector, stops):
         assert stream.has_ended != (stops and stop_early)
 
 
-def test_a_title_costs_the_first_kilobytes_of_one_large_chunk():
-    page = b"<title>a</title>" + b"<p>more" * 10_000
-    limits = tagloom.Limits(tree_bytes=4096)
+@pytest.mark.parametrize("page", ["", b"", b" " * 2**20], ids=["str", "bytes", "long"])
+def test_a_title_costs_the_first_kilobytes_of_one_large_chunk(page):
+    text = "<title>a</title>" + "<p>more" * 500 + "<div>" * 100
+    page = (text if isinstance(page, str) else text.encode()) + page
+    limits = tagloom.Limits(open_elements=50)
     assert tagloom.Extractor({"title": "title"})(page, limits=limits) == {"title": "a"}
+    with pytest.raises(tagloom.LimitError):
+        tagloom.Extractor({"title": "title", "h1": "h1"})(page, limits=limits)
 
 
 def test_only_reading_to_the_end_sees_a_later_body_tag():
-    page = "<p id=a>" + "x" * 9000 + "<body id=b>"
+    page = b"<p id=a>" + b"<br>" * 9000 + b"<body id=b>"
     assert tagloom.Extractor({"id": "::attr(id)"})(page) == {"id": "a"}
     assert tagloom.Extractor({"id": "::attr(id)"}, stop_early=False)(page) == {"id": "b"}
 
@@ -182,6 +186,9 @@ def test_what_it_stops_at_is_what_the_whole_tree_gives(grammar):
         for start in [*rng.sample(SIMPLE, 5), selector_soup.selector(seed % 40)]:
             selector = start + rng.choice(["", "::text", " ::text", "::attr(id)"])
             extractor, expected = tagloom.Extractor({"a": selector}), doc.select_value(selector)
+            assert extractor(
+                markup.encode(errors="replace"), grammar=grammar, encoding="utf-8"
+            ) == {"a": expected}, (selector, markup)
             for cut in range(1, len(parts)):
                 stream = Stream(["".join(parts[:cut]), "".join(parts[cut:])])
                 assert extractor(stream, grammar=grammar) == {"a": expected}, (

@@ -332,6 +332,14 @@ bool tl_matches(tl_matcher *m, uint32_t entry, tl_node_id id) {
     return entry == TL_ACCEPT;
 }
 
+bool tl_may_match(tl_matcher *m, uint32_t entry, tl_node_id element) {
+    while (entry >= TL_FIRST_TEST && m->program->tests[entry].kind < TL_TEST_ROOT) {
+        const tl_test *test = &m->program->tests[entry];
+        entry = tag_passes(m, test, element) ? test->if_true : test->if_false;
+    }
+    return entry != TL_REJECT;
+}
+
 void tl_knowledge_clear(tl_knowledge *known) {
     if (known->memos) {
         for (size_t i = 0; i < known->count; i++)

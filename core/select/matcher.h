@@ -34,5 +34,8 @@ typedef struct tl_matcher {
 /* Only tests that look at a parent or an ancestor may be run on a text node. */
 bool tl_matches(tl_matcher *m, uint32_t entry, tl_node_id id);
 
+/* False if an element's own tag rules it out, whatever its relatives are. */
+bool tl_may_match(tl_matcher *m, uint32_t entry, tl_node_id element);
+
 /* Forgets what holds only for this scope. False if the answers were wrong, for lack of memory. */
 bool tl_matcher_finish(tl_matcher *m);

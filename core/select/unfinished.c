@@ -4,6 +4,7 @@
 #include "select/unfinished.h"
 
 enum { OPEN = 1, REARRANGEABLE = 2 };
+enum { FREE_STEPS = 256 };
 
 /* Comments and white space may follow the head, the body and the root while these are open. */
 static tl_node_id edge_child(const tl_dom *dom, tl_node_id parent) {
@@ -73,4 +74,49 @@ bool tl_select_final(const tl_dom *dom, const tl_program *program, tl_match *mat
     tl_catalog_free(&catalog);
     tl_memo_free(&edge);
     return has_memory;
+}
+
+/* Whether an element could be a match, or hold the text that is one. */
+static bool is_promising(tl_matcher *m, tl_node_id element) {
+    tl_name name = m->nodes[element].name;
+    for (size_t i = 0; i < m->program->clause_count; i++) {
+        const tl_clause *clause = &m->program->clauses[i];
+        bool gives_text = clause->outcome == TL_GIVES_TEXT;
+        tl_key wanted = gives_text ? clause->around : clause->name;
+        bool has_other_name =
+            wanted && wanted != name && wanted < TL_KNOWN_NAMES && name < TL_KNOWN_NAMES;
+        if (!has_other_name && (gives_text || tl_may_match(m, clause->entry, element)))
+            return true;
+    }
+    return false;
+}
+
+tl_match tl_build_until_final(const tl_dom *dom, const tl_program *program, tl_tokenizer *tokenizer,
+                              tl_builder *builder) {
+    tl_knowledge nothing = {0};
+    tl_matcher m = {
+        .dom = dom, .program = program, .known = &nothing, .subject = {.context = dom->context}};
+    tl_match match = {0};
+    tl_token token;
+    bool has_memory = true, has_promise = false;
+    /* Each look may walk the whole tree, so together they may walk little more than it has. */
+    size_t walked = 0;
+    for (tl_node_id unseen = 1; has_memory && tl_tokenizer_next(tokenizer, &token);) {
+        builder->process(builder, &token);
+        if (token.kind == TL_TOKEN_TEXT || dom->context->status != TL_OK)
+            continue;
+        if (has_promise && walked <= dom->count + FREE_STEPS) {
+            walked += dom->count;
+            has_memory = tl_select_final(dom, program, &match);
+            if (match.node)
+                break;
+        }
+        m.nodes = dom->nodes;
+        m.subject.quirks = dom->quirks;
+        for (; !has_promise && unseen < dom->count; unseen++)
+            has_promise = m.nodes[unseen].kind == TL_NODE_ELEMENT && is_promising(&m, unseen);
+    }
+    if (!tl_matcher_finish(&m) || !has_memory)
+        tl_fail(dom->context, TL_OUT_OF_MEMORY);
+    return dom->context->status == TL_OK ? match : (tl_match){0};
 }

@@ -5,7 +5,16 @@ from collections.abc import Iterable, Iterator
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from tagloom._core.dom import Container, Document, Element, Node, TreeBuilder, final_value_of, parse
+from tagloom._core.dom import (
+    Container,
+    Document,
+    Element,
+    Node,
+    TreeBuilder,
+    final_value_of,
+    parse,
+    read_until_final,
+)
 from tagloom._encoding.content_type import known_charset
 from tagloom._limits import Limits
 from tagloom._sources import Chunk, Source, chunks_of
@@ -15,7 +24,9 @@ if TYPE_CHECKING:
     from tagloom.grammar import Grammar
 
 _CHUNK_TYPES = (bytes, str, bytearray, memoryview)
-_FIRST_SLICE = 2048
+# Bytes are read where they lie, unless a search of them all for their encoding could take long.
+_LONGEST_IN_PLACE = 1 << 20
+_FIRST_SLICE = 1024
 # Each look at the unfinished tree may walk all of it. Spaced so, they are linear together.
 _GROWTH_BETWEEN_LOOKS = 1.25
 
@@ -34,6 +45,8 @@ class Extractor:
 
     def __init__(self, schema: Schema, *, stop_early: bool = True) -> None:
         self._fields = compile_schema(schema)
+        self._names = tuple(field.name for field in self._fields)
+        self._programs = tuple(field.program for field in self._fields)
         self._stop_early = stop_early
         self._needs_all = not stop_early or any(field.is_list for field in self._fields)
 
@@ -69,7 +82,12 @@ class Extractor:
             encoding = known_charset(content_type)
         if not (self._needs_all or strict):
             options = encoding, grammar, scripting, recover_quotes, limits
-            return self._read_until_final(TreeBuilder(options, False), source)
+            if isinstance(source, bytes) and len(source) <= _LONGEST_IN_PLACE:
+                found = read_until_final(source, options, self._programs)
+                if isinstance(found, list):
+                    return dict(zip(self._names, found))  # noqa: B905  It would be slower.
+                return record_of(found, self._fields)
+            return self._read_slices(TreeBuilder(options, False), source)
         document = parse(
             source,
             encoding=encoding,
@@ -81,7 +99,7 @@ class Extractor:
         )
         return record_of(document, self._fields)
 
-    def _read_until_final(self, builder: TreeBuilder, source: Source) -> dict[str, Any]:
+    def _read_slices(self, builder: TreeBuilder, source: Source) -> dict[str, Any]:
         fields = self._fields
         record: dict[str, Any] = {}
         length, next_look = 0, 0.0

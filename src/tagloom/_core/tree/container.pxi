@@ -47,3 +47,7 @@ cdef class Container(Node):
     def set_content(self, *content, html=None):
         """Replaces its children with text, nodes or markup."""
         edit(self, AS_CONTENT, content, html)
+
+
+include "select.pxi"
+include "unfinished.pxi"
