@@ -24,7 +24,10 @@ _VAGUE = "€‚„…‘’“”•–—™\xa0£§©«\xad®°·»ËëÇç".
 # More text makes the guess slower, and hardly better.
 _EXCERPT_LENGTH = 1024
 _EAST_ASIAN = ("gb18030", "cp932", "big5hkscs", "euc_jis_2004", "cp949")
+_LATIN = ("cp1250", "cp1252", "cp1254", "cp1257", "cp1258", "iso8859-2")
 _ASCII = bytes(range(0x80))
+# For `bytes.translate`: "h" for each byte beyond ASCII, and a space for any other.
+_HIGH_OR_NOT = b" " * 0x80 + b"h" * 0x80
 
 
 def guess_encoding(sample: bytes) -> str:
@@ -34,11 +37,8 @@ def guess_encoding(sample: bytes) -> str:
     import chardet
 
     beyond_ascii = sample.translate(None, _ASCII)
-    candidates = [codec for codec in _EAST_ASIAN if _is_mostly_punctuation(text, codec)]
-    fallback = candidates[0] if candidates else "cp1252"
-    if not candidates:
-        has_controls = re.search(rb"[\x80-\x9f]", beyond_ascii)
-        candidates = [codec for codec in _CANDIDATES if not (has_controls and "8859" in codec)]
+    candidates = _possible_codecs(text, beyond_ascii)
+    fallback = "cp1252" if "cp1252" in candidates else candidates[0]
     guess = chardet.detect(
         text, include_encodings=candidates, no_match_encoding=fallback, compat_names=False
     )
@@ -49,10 +49,23 @@ def guess_encoding(sample: bytes) -> str:
     return _CANDIDATES.get(codec, _DEFAULT)
 
 
+def _possible_codecs(text: bytes, beyond_ascii: bytes) -> list[str]:
+    """Each that is ruled out here makes the guess quicker, and surer."""
+    if punctuated := [codec for codec in _EAST_ASIAN if _is_mostly_punctuation(text, codec)]:
+        return punctuated
+    # Any other alphabet has whole words beyond ASCII.
+    runs = text.translate(_HIGH_OR_NOT)
+    is_latin = b"hhh" not in runs and runs.count(b"h") > 4 * runs.count(b"hh")
+    has_controls = re.search(rb"[\x80-\x9f]", beyond_ascii)
+    codecs = (*_LATIN, *_EAST_ASIAN) if is_latin else _CANDIDATES
+    return [codec for codec in codecs if not (has_controls and codec.startswith("iso"))]
+
+
 def _is_mostly_punctuation(text: bytes, codec: str) -> bool:
     """So is English in an East Asian encoding, which statistics take for a Western one."""
     try:
-        characters = re.findall(r"[^\0-\x7f]", text.decode(codec))
+        decoded = text.decode(codec)
     except UnicodeDecodeError:
         return False
-    return 2 * sum(each in "‘’“”—―…\u3000" for each in characters) > len(characters)
+    beyond_ascii = len(decoded) - len(decoded.encode("ascii", "ignore"))
+    return 2 * sum(map(decoded.count, "‘’“”—―…\u3000")) > beyond_ascii
