@@ -1,1 +1,1 @@
-core_sources += files('buffer.c', 'context.c', 'encoding.c', 'memory.c', 'names.c', 'set.c')
+core_sources += files('buffer.c', 'context.c', 'encoding.c', 'memory.c', 'milestones.c', 'names.c', 'set.c')

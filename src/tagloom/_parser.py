@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from tagloom._core.balancer import Balancer
 from tagloom._core.dom import TreeBuilder
-from tagloom._core.events import Balancer, EventDriver, TokenIterator
+from tagloom._core.events import EventDriver, TokenIterator
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -74,11 +76,14 @@ class Parser:
     ) -> None:
         options = (encoding, grammar, scripting, recover_quotes, limits)
         self._driver: EventDriver | TreeBuilder
+        _check_events(events)
         if tree is not None:
             from tagloom._core.handler import TreeDriver
+            from tagloom._tree_handler import check_handler
 
             if balanced:
                 raise ValueError("balanced events and a tree handler cannot share a parser")
+            check_handler(tree, has_grammar=grammar is not None)
             self._driver = TreeDriver(
                 tree, context, events, options, strict, content_model, last_start_tag
             )
@@ -137,3 +142,14 @@ class Parser:
         if not isinstance(self._driver, EventDriver):
             raise RuntimeError(f"{method}() needs a parser with a handler")
         return self._driver
+
+
+def _check_events(events: object) -> None:
+    """Any method may be missing, so these mistakes would otherwise give no events and no error."""
+    if isinstance(events, type):
+        raise TypeError(f"events must be a handler, not its class; try {events.__name__}()")
+    if type(events) in (dict, BuiltinFunctionType, FunctionType, MethodType):
+        raise TypeError(
+            "events must be an object with methods such as start_tag and text, not a "
+            f"{'dict' if type(events) is dict else 'function'}"
+        )

@@ -14,6 +14,7 @@ REPAIR_MESSAGES = {
     "adopted": "{element} is rearranged, because {cause} is misnested",
     "reopened": "<{name}> is opened again before {cause}",
 }
+REPAIR_KINDS = tuple(REPAIR_MESSAGES)
 
 
 class Opening(NamedTuple):

@@ -11,7 +11,6 @@ from tagloom._core.reports cimport ReportingDriver
 from tagloom._core.source cimport Driver, Token, is_chunk, is_unique, utf8_of, view_of
 
 from collections import deque
-from types import BuiltinFunctionType, FunctionType, MethodType
 
 from tagloom._core.source import TOKEN_KINDS
 
@@ -74,6 +73,7 @@ cdef class TokenIterator(ReportingDriver):
     def __iter__(self):
         return self
 
+    @cython.critical_section
     def __next__(self):
         cdef tl_token token
         cdef Token copy = None
@@ -124,23 +124,10 @@ cdef object method_of(handler, str name):
     return method if callable(method) else None
 
 
-cdef int check_events(events) except -1:
-    """Any method may be missing, so these mistakes would otherwise give no events and no error."""
-    if isinstance(events, type):
-        raise TypeError(f"events must be a handler, not its class; try {events.__name__}()")
-    if type(events) in (dict, BuiltinFunctionType, FunctionType, MethodType):
-        raise TypeError(
-            "events must be an object with methods such as start_tag and text, not a "
-            f"{'dict' if type(events) is dict else 'function'}"
-        )
-    return 0
-
-
 cdef class EventDriver(ReportingDriver):
     def __init__(self, events, tuple options, bint strict, content_model, last_start_tag):
         if self.input is not None:
             raise RuntimeError("the parser is set up already; make a new parser")
-        check_events(events)
         encoding, grammar, scripting, recover_quotes, limits = options
         self.configure(encoding, grammar, scripting, recover_quotes, limits)
         self.methods = tuple(
@@ -164,6 +151,7 @@ cdef class EventDriver(ReportingDriver):
     def encoding(self):
         return self.input.encoding
 
+    @cython.critical_section
     @cython.nonecheck(True)
     def add(self, chunk):
         self.input.check(chunk)
@@ -171,6 +159,7 @@ cdef class EventDriver(ReportingDriver):
             self._enqueue(chunk)
             self._proceed()
 
+    @cython.critical_section
     def parse(self, source):
         if is_chunk(source):
             self.add(source)
@@ -178,6 +167,7 @@ cdef class EventDriver(ReportingDriver):
             self.open(source)
         return self.close()
 
+    @cython.critical_section
     def close(self):
         if not self.is_busy:
             self.is_closing = True
@@ -189,10 +179,12 @@ cdef class EventDriver(ReportingDriver):
     def pause(self):
         self.is_paused = True
 
+    @cython.critical_section
     def resume(self):
         self.is_paused = False
         return None if self.is_busy else self._proceed()
 
+    @cython.critical_section
     def insert(self, markup):
         if not isinstance(markup, str):
             raise TypeError(f"inserted markup must be a str, not {type(markup).__name__}")
@@ -291,6 +283,3 @@ cdef class EventDriver(ReportingDriver):
 
     cdef int take_repair(self, repair) except -1:
         return self.schedule(self.on_repair, repair)
-
-
-include "events_parts/balancer.pxi"

@@ -22,7 +22,7 @@ cdef int load_classes() except -1:
 
     ParseError, Repair, Opening = _reports.ParseError, _reports.Repair, _reports.Opening
     ERROR_CODES = _error_codes.ERROR_CODES
-    REPAIR_KINDS = tuple(_reports.REPAIR_MESSAGES)
+    REPAIR_KINDS = _reports.REPAIR_KINDS
     return 0
 
 

@@ -12,7 +12,6 @@ from libc.stdint cimport uint8_t, uint64_t
 
 from tagloom._core.c cimport (
     c_bool,
-    tl_buffer,
     tl_builder,
     tl_bytes,
     tl_context,
@@ -49,6 +48,11 @@ cdef extern from "sniff/sniff.h":
     void tl_sniffer_feed(tl_sniffer *sniffer, tl_bytes chunk, bint is_last)
 
 
+cdef extern from "base/milestones.h":
+    ctypedef struct tl_milestones:
+        pass
+
+
 cdef inline tl_bytes view_of(bytes data) noexcept:
     return tl_bytes(<const uint8_t *>PyBytes_AS_STRING(data), PyBytes_GET_SIZE(data))
 
@@ -62,7 +66,13 @@ cdef extern from "Python.h":
     #if PY_VERSION_HEX < 0x030E0000
     #define PyUnstable_Object_IsUniquelyReferenced(object) (Py_REFCNT(object) == 1)
     #endif
+    #ifdef Py_GIL_DISABLED
+    #define TL_FREE_THREADED 1
+    #else
+    #define TL_FREE_THREADED 0
+    #endif
     """
+    const bint FREE_THREADED "TL_FREE_THREADED"
     # Whether the caller has the only reference. Without a GIL, a count of 1 does not prove it.
     bint is_unique "PyUnstable_Object_IsUniquelyReferenced" (PyObject *object)
 
@@ -104,6 +114,8 @@ cdef str element_name(const tl_names *names, tl_name name, tl_namespace space, C
 cdef dict attributes_of(const tl_context *context, Codec codec, tl_bytes tag, tl_namespace space)
 # Split at HTML's white space, which a no-break space is not.
 cdef list words_of(str text)
+# The distinct classes of a whole tag, as selectors see them.
+cdef list classes_of(const tl_context *context, Codec codec, tl_bytes tag)
 # The distinct names in a class attribute's value, which may be None.
 cdef list class_names(str value)
 
@@ -253,8 +265,7 @@ cdef class Page:
     cdef Input input
     cdef Engine engine
     cdef bint recover_quotes
-    cdef tl_buffer milestones
-    cdef tl_position last
+    cdef tl_milestones milestones
 
     # In any order, in constant time after one pass.
     cdef tl_position locate(self, uint64_t offset) except *

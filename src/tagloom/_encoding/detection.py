@@ -1,4 +1,4 @@
-"""Guessing the encoding of a page that declares none and is not in UTF-8."""
+"""Guessing the encoding of a page that declares none."""
 
 import re
 
@@ -31,6 +31,8 @@ _HIGH_OR_NOT = b" " * 0x80 + b"h" * 0x80
 
 
 def guess_encoding(sample: bytes) -> str:
+    if sample.isascii():
+        return "iso-2022-jp" if re.search(rb"\x1b\$[@B]", sample) else "utf-8"
     text = excerpt(sample, _VAGUE, _EXCERPT_LENGTH)
     if text is None:
         return _DEFAULT

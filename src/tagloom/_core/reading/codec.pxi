@@ -12,6 +12,7 @@ from libc.stdint cimport UINT64_MAX, uint16_t
 from libc.string cimport memcmp, memset
 
 from tagloom._core cimport c
+from tagloom._core.c cimport tl_buffer
 from tagloom._core.legacy cimport Decoder
 
 
@@ -23,11 +24,15 @@ cdef extern from "utf8/utf8.h":
     size_t tl_utf8_from_ucs2(const uint16_t *code_points, size_t count, uint8_t *out)
 
 
+cdef extern from "select/words.h":
+    tl_bytes tl_word_list(const tl_context *context, tl_bytes raw, tl_buffer *scratch)
+
+
 cdef enum:
     NAME_SLOT_BITS = 10
     LONGEST_CACHED_NAME = 40
 
-# ASCII names, each in the slot of its hash until another one takes it.
+# ASCII names, each in the slot of its hash until another one takes it. It needs a GIL.
 cdef list recent_names = [""] * (1 << NAME_SLOT_BITS)
 
 
@@ -62,7 +67,7 @@ cdef class Codec:
         cdef unsigned digest = 0, all_bits = 0
         cdef size_t index
         cdef str name
-        if utf8.length > LONGEST_CACHED_NAME:
+        if FREE_THREADED or utf8.length > LONGEST_CACHED_NAME:
             return self.string(utf8)
         for index in range(utf8.length):
             digest = digest * 31 + utf8.data[index]
@@ -206,3 +211,17 @@ cdef list words_of(str text):
 
 cdef list class_names(str value):
     return [] if value is None else list(dict.fromkeys(words_of(value)))
+
+
+cdef list classes_of(const tl_context *context, Codec codec, tl_bytes tag):
+    cdef c.tl_attribute attribute
+    cdef tl_buffer scratch = tl_buffer(NULL, 0, 0, False)
+    cdef tl_bytes utf8 = c.tl_bytes_of("")
+    try:
+        if c.tl_find_attribute(context, tag, c.tl_bytes_of("class"), &scratch, &attribute):
+            utf8 = tl_word_list(context, attribute.value, &scratch)
+        if scratch.failed:
+            raise MemoryError
+        return class_names(codec.string(utf8))
+    finally:
+        c.tl_buffer_free(&scratch)

@@ -18,6 +18,11 @@ cdef enum:
     # Text with one of these bits lies in ordinary content.
     ORDINARY_TEXT = c.TL_DECODE_KEEP_NUL | c.TL_DECODE_DROP_NUL | c.TL_DECODE_DROP_EMPTY_END_TAGS
 
+cdef str BUSY = (
+    "the parser is already running: it cannot be used from its own handler, "
+    "nor from two threads at once"
+)
+cdef str BROKEN = "the parser has failed and takes no more input; make a new parser"
 cdef str CLOSED = "the parser is closed and takes no more input; make a new parser"
 
 cdef dict LIMIT_NAMES = {
@@ -284,24 +289,22 @@ cdef class Driver:
         return True
 
     cdef int enter(self) except -1:
-        if self.is_busy:
-            raise RuntimeError(
-                "the parser is already running: it cannot be used from its own handler, "
-                "nor from two threads at once"
-            )
-        if self.is_broken:
-            raise RuntimeError("the parser has failed and takes no more input; make a new parser")
-        if self.builder == NULL:
-            raise RuntimeError(CLOSED)
-        self.is_busy = True
+        with cython.critical_section(self):
+            if self.is_busy:
+                raise RuntimeError(BUSY)
+            if self.is_broken:
+                raise RuntimeError(BROKEN)
+            if self.builder == NULL:
+                raise RuntimeError(CLOSED)
+            self.is_busy = True
         return 0
 
     cdef int leave(self) except -1:
-        if self.context.status == c.TL_OK:
+        with cython.critical_section(self):
             self.is_busy = False
-            return 0
-        self.is_broken = True
-        self.is_busy = False
+            if self.context.status == c.TL_OK:
+                return 0
+            self.is_broken = True
         self.failed_at = c.tl_tokenizer_token_position(&self.tokenizer)
         exception, self.exception = self.exception, None
         self.release()

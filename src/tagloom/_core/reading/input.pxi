@@ -2,6 +2,8 @@
 
 cimport cython
 
+from tagloom._encoding.signatures import signed_encoding
+
 
 cdef extern from "sniff/sniff.h":
     tl_bytes tl_sniffer_lead_in(const tl_sniffer *sniffer)
@@ -16,14 +18,6 @@ cdef enum:
     AWAITING_SIGNATURE
     SNIFFING
     DECIDED
-
-cdef tuple BOMS = (
-    (b"\xef\xbb\xbf", "utf-8"),
-    (b"\xff\xfe", "utf-16le"),
-    (b"\xfe\xff", "utf-16be"),
-)
-# An XML declaration gives UTF-16 away too, but unlike a byte-order mark it yields to `encoding=`.
-cdef tuple SIGNATURES = (*BOMS, (b"<\0?\0x\0", "utf-16le"), (b"\0<\0?\0x", "utf-16be"))
 
 
 cdef inline bint may_have_signature(tl_bytes data) noexcept:
@@ -44,9 +38,10 @@ cdef Codec undeclared_codec(const tl_sniffer *sniffer, tl_bytes rest):
     """The encoding of a page that declares none, from its first byte that needs one."""
     cdef tl_bytes sample = tl_bytes(rest.data, min(rest.length, <size_t>TL_SNIFF_WINDOW))
     # ISO-2022-JP is valid UTF-8 too, but gives itself away by its first shift.
-    if sample.length > 2 and memcmp(sample.data, b"\x1b$", 2) == 0 and copy_of(sample).isascii():
-        return codec_named("iso-2022-jp" if sample.data[2] in b"@B" else "utf-8")
-    if tl_looks_like_utf8(sample, sample.length == TL_SNIFF_WINDOW):
+    cdef bint is_shifted = sample.length > 2 and memcmp(sample.data, b"\x1b$", 2) == 0
+    if tl_looks_like_utf8(sample, sample.length == TL_SNIFF_WINDOW) and not (
+        is_shifted and copy_of(sample).isascii()
+    ):
         return UTF8
     from tagloom._encoding.detection import guess_encoding
 
@@ -99,13 +94,13 @@ cdef class Input:
             data = bytes(self.held) + data
             self.held = None
         if may_have_signature(view_of(data)):
-            for signature, name in SIGNATURES if self.chosen is None else BOMS:
-                if data.startswith(signature):
-                    return self._decide(codec_named(name), 0, data, 0, is_last)
-                if not is_last and signature.startswith(data):
-                    self.stage = AWAITING_SIGNATURE
-                    self.held = bytearray(data)
-                    return b""
+            name = signed_encoding(data, self.chosen is not None)
+            if name:
+                return self._decide(codec_named(name), 0, data, 0, is_last)
+            if name is not None and not is_last:
+                self.stage = AWAITING_SIGNATURE
+                self.held = bytearray(data)
+                return b""
         if self.chosen is not None:
             return self._decide(self.chosen, 0, data, 0, is_last)
         self.sniffer = tl_sniffer_new(&self.limits, judge_label, <void *>self)

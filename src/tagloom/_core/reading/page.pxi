@@ -2,8 +2,16 @@
 
 cimport cython
 
-cdef enum:
-    MILESTONE_DISTANCE = 512
+
+cdef extern from "base/milestones.h":
+    bint tl_locate(
+        tl_milestones *milestones,
+        c.tl_encoding_family family,
+        tl_bytes input,
+        uint64_t offset,
+        tl_position *position,
+    )
+    void tl_milestones_free(tl_milestones *milestones)
 
 
 cdef inline tl_bytes between(Page page, uint64_t start, uint64_t end) noexcept:
@@ -14,50 +22,6 @@ cdef int check_span(Page page, uint64_t start, uint64_t end) except -1:
     if not start <= end <= <uint64_t>len(page.data):
         raise IndexError(f"the span from {start} to {end} is not within the page")
     return 0
-
-
-cdef void advance_to(Page page, tl_position *position, uint64_t offset) noexcept:
-    cdef bint passes_bom = position.offset == 0 and offset >= 3 and memcmp(
-        view_of(page.data).data, b"\xef\xbb\xbf", 3
-    ) == 0
-    if passes_bom:
-        position.offset = 3
-        position.characters = 1
-    c.tl_position_advance(
-        position, page.codec.encoding.family, between(page, position.offset, offset)
-    )
-
-
-cdef int place_milestones(Page page) except -1:
-    """Notes the position of a "<" now and then: in any encoding, a character starts there."""
-    cdef tl_bytes data = view_of(page.data)
-    cdef tl_position position = c.TL_FIRST_POSITION
-    cdef const uint8_t *found
-    if not c.tl_buffer_reserve(
-        &page.milestones, (data.length // MILESTONE_DISTANCE + 1) * sizeof(position)
-    ):
-        raise MemoryError
-    page.last = position
-    while True:
-        c.tl_buffer_append(&page.milestones, tl_bytes(<uint8_t *>&position, sizeof(position)))
-        if position.offset + MILESTONE_DISTANCE >= data.length:
-            return 0
-        found = c.tl_find(
-            data.data + position.offset + MILESTONE_DISTANCE, data.data + data.length, ord("<")
-        )
-        advance_to(page, &position, found - data.data)
-
-
-cdef tl_position milestone_before(Page page, uint64_t offset) noexcept:
-    cdef const tl_position *milestones = <tl_position *>page.milestones.data
-    cdef size_t low = 0, high = page.milestones.length // sizeof(tl_position), middle
-    while high - low > 1:
-        middle = (low + high) // 2
-        if milestones[middle].offset <= offset:
-            low = middle
-        else:
-            high = middle
-    return milestones[low]
 
 
 cdef bint is_self_closing(const tl_context *context, tl_bytes tag) noexcept:
@@ -79,17 +43,17 @@ cdef class Page:
     """A whole input, as a tree keeps it."""
 
     def __dealloc__(self):
-        c.tl_buffer_free(&self.milestones)
+        tl_milestones_free(&self.milestones)
 
     cdef tl_position locate(self, uint64_t offset) except *:
+        cdef tl_position position
         check_span(self, 0, offset)
-        if self.milestones.length == 0:
-            place_milestones(self)
-        cdef tl_position position = milestone_before(self, offset)
-        if not position.offset <= self.last.offset <= offset:
-            self.last = position
-        advance_to(self, &self.last, offset)
-        return self.last
+        with cython.critical_section(self):
+            if not tl_locate(
+                &self.milestones, self.codec.encoding.family, view_of(self.data), offset, &position
+            ):
+                raise MemoryError
+        return position
 
     cpdef uint64_t source_offset(self, uint64_t offset) except? 0:
         """The index, in the source as it was given, of an offset in `data`."""

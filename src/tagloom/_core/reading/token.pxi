@@ -83,9 +83,10 @@ cdef class Token:
             if self.token.kind != c.TL_TOKEN_START_TAG:
                 return {}
             self.describe(&context)
-            self.attributes = attributes_of(
-                &context, self.codec, self.token.raw, c.TL_NAMESPACE_HTML
-            )
+            found = attributes_of(&context, self.codec, self.token.raw, c.TL_NAMESPACE_HTML)
+            with cython.critical_section(self):
+                if self.attributes is None:
+                    self.attributes = found
         return self.attributes
 
     @property

@@ -16,6 +16,7 @@ cdef class TreeBuilder:
     cdef tl_buffer source
     cdef bint strict
 
+    @cython.critical_section
     def __init__(self, tuple options, bint strict):
         encoding, grammar, scripting, recover_quotes, limits = options
         self.start(new_tree(encoding, grammar, scripting, recover_quotes, limits, None))
@@ -44,15 +45,18 @@ cdef class TreeBuilder:
         is_known = driver.is_finished or driver.input.known_from <= self.source.length
         return driver.input.codec.name if is_known else None
 
+    @cython.critical_section
     def add(self, chunk):
         self.driver().input.check(chunk)
         self.feed(chunk, False)
 
+    @cython.critical_section
     def close(self):
         if not self.driver().is_finished:
             self.feed(None, True)
         return checked_document(self.tree, self.strict)
 
+    @cython.critical_section
     def parse(self, source):
         return checked_document(self.read(source), self.strict)
 

@@ -20,10 +20,6 @@ cdef class Document(Container):
     # Not in the tree, which the collector cannot see: a raised error may refer back to it.
     cdef list found_errors, found_repairs
 
-    def __dealloc__(self):
-        if self.tree is not None:
-            self.tree.document = NULL
-
     def __repr__(self):
         kind = "Document" if self.tree.fragment is None else "Document fragment"
         return f"<{kind} of {len(self.tree.page.data):,} bytes in {self.encoding}>"
@@ -37,12 +33,14 @@ cdef class Document(Container):
     @property
     def root(self):
         """The html element. Without one, as in a fragment, the first element, or None."""
+        self.tree.steady()
         cdef tl_node *nodes = self.tree.dom.nodes
         cdef tl_node_id id = nodes[0].first_child, first = 0
         while id and nodes[id].name != TL_HTML:
             if not first and nodes[id].kind == TL_NODE_ELEMENT:
                 first = id
             id = nodes[id].next
+        self.tree.unsteady()
         return node_or_none(self.tree, id or first)
 
     @property
@@ -75,14 +73,20 @@ cdef class Document(Container):
     def errors(self):
         """The source's parse errors, found on first use."""
         if self.found_errors is None:
-            self.found_errors = reports_of(self.tree, "errors")
+            found = reports_of(self.tree, "errors")
+            with cython.critical_section(self):
+                if self.found_errors is None:
+                    self.found_errors = found
         return self.found_errors
 
     @property
     def repairs(self):
         """What the builder did to make a tree of the source, found on first use."""
         if self.found_repairs is None:
-            self.found_repairs = reports_of(self.tree, "repairs")
+            found = reports_of(self.tree, "repairs")
+            with cython.critical_section(self):
+                if self.found_repairs is None:
+                    self.found_repairs = found
         return self.found_repairs
 
     def to_source(self):

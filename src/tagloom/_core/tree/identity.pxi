@@ -1,33 +1,33 @@
 # The one Python object that a node has at a time, made when it is asked for.
+#
+# The tree only borrows these objects. Without a GIL, one thread may look an object up while another
+# drops its last reference. So both do it in a critical section on the tree, and an object that is
+# dying is not revived but replaced.
 
-from cpython.object cimport Py_TPFLAGS_BASETYPE, PyTypeObject
+from cpython.object cimport Py_TPFLAGS_BASETYPE, PyTypeObject, destructor, newfunc
+from cpython.ref cimport Py_DECREF
 
 
 cdef extern from "Python.h":
-    int PyGC_Disable()
-    int PyGC_Enable()
+    """
+    #if PY_VERSION_HEX < 0x030E0000
+    #define PyUnstable_EnableTryIncRef(object) ((void)0)
+    #define PyUnstable_TryIncRef(object) (Py_REFCNT(object) > 0 && (Py_INCREF(object), 1))
+    #endif
+    #define tl_forbid_vectorcall(type) ((type)->tp_vectorcall = NULL)
+    """
+    void PyUnstable_EnableTryIncRef(PyObject *borrowed)
+    bint PyUnstable_TryIncRef(PyObject *borrowed)
+    void PyObject_GC_UnTrack(void *container)
+    void tl_forbid_vectorcall(PyTypeObject *cls)
 
 
-# Set for the making of one object, which then gets its tree. So Python code can make none.
-cdef bint is_making_node = False
-
-
-cdef Document document_of(Tree tree):
-    global is_making_node
-    cdef Document document
-    if tree.document != NULL:
-        return <Document>tree.document
-    cdef bint was_collecting = PyGC_Disable()  # No finalizer may come between these steps.
-    is_making_node = True
-    try:
-        document = Document.__new__(Document)
-    finally:
-        is_making_node = False
-        if was_collecting:
-            PyGC_Enable()
-    document.tree = tree
-    tree.document = <PyObject *>document
-    return document
+cdef inline Node revived(PyObject *borrowed):
+    if borrowed == NULL or not PyUnstable_TryIncRef(borrowed):
+        return None
+    cdef Node node = <Node>borrowed
+    Py_DECREF(node)
+    return node
 
 
 cdef inline Node new_node(int kind):
@@ -37,6 +37,8 @@ cdef inline Node new_node(int kind):
         return Text.__new__(Text)
     if kind == TL_NODE_COMMENT:
         return Comment.__new__(Comment)
+    if kind == TL_NODE_DOCUMENT:
+        return Document.__new__(Document)
     if kind == TL_NODE_DOCTYPE:
         return Doctype.__new__(Doctype)
     if kind == TL_NODE_CRUFT:
@@ -44,30 +46,83 @@ cdef inline Node new_node(int kind):
     return Instruction.__new__(Instruction)
 
 
+cdef inline PyObject **place_of_object(Tree tree, tl_node_id id) noexcept:
+    """The document has its own, so that a parse needs no table."""
+    return &tree.objects[id] if id else &tree.document
+
+
 cdef Node node_at(Tree tree, tl_node_id id):
-    global is_making_node
-    cdef Node node
-    if id == TL_DOCUMENT:
-        return document_of(tree)
-    if id >= tree.object_capacity:
-        tree.reserve_objects()
-    if tree.objects[id] != NULL:
-        return <Node>tree.objects[id]
-    is_making_node = True
+    cdef Node node, rival
+    tree.steady()
     try:
+        with cython.critical_section(tree):
+            if id and id >= tree.object_capacity:
+                tree.reserve_objects()
+            node = revived(place_of_object(tree, id)[0])
+        if node is not None:
+            return node
         node = new_node(tree.dom.nodes[id].kind)
+        node.tree = tree
+        node.id = id
+        PyUnstable_EnableTryIncRef(<PyObject *>node)
+        with cython.critical_section(tree):
+            # Making a document can start the collector, and a finalizer can ask for it too.
+            rival = None if id else revived(tree.document)
+            if rival is not None:
+                return rival
+            place_of_object(tree, id)[0] = <PyObject *>node
+        return node
     finally:
-        is_making_node = False
-    node.tree = tree
-    node.id = id
-    tree.objects[id] = <PyObject *>node
-    return node
+        tree.unsteady()
+
+
+cdef inline Document document_of(Tree tree):
+    return <Document>node_at(tree, TL_DOCUMENT)
 
 
 cdef inline Node node_or_none(Tree tree, tl_node_id id):
     return node_at(tree, id) if id else None
 
 
-# The finalizer of a Python subclass would get to see an object that was refused its tree.
-(<PyTypeObject *>Node).tp_flags &= ~Py_TPFLAGS_BASETYPE
-(<PyTypeObject *>Container).tp_flags &= ~Py_TPFLAGS_BASETYPE
+cdef inline void forget(Tree tree, tl_node_id id, PyObject *dying) noexcept:
+    if tree is not None:
+        with cython.critical_section(tree):
+            if place_of_object(tree, id)[0] == dying:
+                place_of_object(tree, id)[0] = NULL
+
+
+# A __dealloc__ method would be too late: Cython lends the object a reference while that runs.
+cdef destructor free_node = (<PyTypeObject *>Node).tp_dealloc
+cdef destructor free_document = (<PyTypeObject *>Document).tp_dealloc
+
+
+cdef void forget_and_free(PyObject *dying) noexcept:
+    cdef bint is_document = dying.ob_type == <PyTypeObject *>Document
+    if is_document:
+        PyObject_GC_UnTrack(dying)
+    forget((<Node>dying).tree, (<Node>dying).id, dying)
+    (<void (*)(PyObject *) noexcept>(free_document if is_document else free_node))(dying)
+
+
+cdef object refuse_new(PyTypeObject *_cls, PyObject *_arguments, PyObject *_keywords):
+    raise TypeError(
+        "nodes cannot be made directly; use tagloom.parse, or a Document's "
+        "create_element, create_text and create_comment"
+    )
+
+
+cdef int seal(type cls) except -1:
+    """This module calls the constructors that Cython wrote directly. Python code cannot."""
+    cdef PyTypeObject *slots = <PyTypeObject *>cls
+    if cls is not Document and slots.tp_basicsize != (<PyTypeObject *>Node).tp_basicsize:
+        raise SystemError(f"{cls.__name__} has fields that free_node would not free")
+    slots.tp_flags &= ~Py_TPFLAGS_BASETYPE
+    slots.tp_new = <newfunc>refuse_new
+    slots.tp_dealloc = <destructor>forget_and_free
+    tl_forbid_vectorcall(slots)
+    for subclass in cls.__subclasses__():
+        seal(subclass)
+    return 0
+
+
+seal(Node)

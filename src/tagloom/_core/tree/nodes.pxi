@@ -7,9 +7,20 @@ cdef tuple KINDS = (
 )
 
 
-cdef inline tl_node *entry(Node node) noexcept:
-    """Valid until Python code next runs, unless the tree is held."""
-    return &node.tree.dom.nodes[node.id]
+cdef inline tl_node entry(Node node) noexcept:
+    return node.tree.node(node.id)
+
+
+cdef Node sibling_of(Node node, bint is_forward, bint needs_element):
+    cdef const tl_dom *dom = &node.tree.dom
+    cdef tl_node_id id = node.id
+    node.tree.steady()
+    while True:
+        id = dom.nodes[id].next if is_forward else tl_dom_previous_sibling(dom, id)
+        if not (id and needs_element and dom.nodes[id].kind != TL_NODE_ELEMENT):
+            break
+    node.tree.unsteady()
+    return node_or_none(node.tree, id)
 
 
 cdef inline bint is_created(Node node) noexcept:
@@ -30,17 +41,6 @@ cdef class Node:
 
     cdef Tree tree
     cdef tl_node_id id
-
-    def __cinit__(self):
-        if not is_making_node:
-            raise TypeError(
-                "nodes cannot be made directly; use tagloom.parse, or a Document's "
-                "create_element, create_text and create_comment"
-            )
-
-    def __dealloc__(self):
-        if self.id:
-            self.tree.objects[self.id] = NULL
 
     def __hash__(self):
         return <size_t><void *>self.tree // 16 + self.id
@@ -74,46 +74,46 @@ cdef class Node:
     def children(self):
         """A new list of all the nodes directly inside it."""
         cdef list nodes = []
-        cdef tl_node_id id = entry(self).first_child
-        while id:
-            nodes.append(node_at(self.tree, id))
-            id = self.tree.dom.nodes[id].next
-        return nodes
+        self.tree.steady()
+        cdef tl_node_id id = self.tree.dom.nodes[self.id].first_child
+        try:
+            while id:
+                nodes.append(node_at(self.tree, id))
+                id = self.tree.dom.nodes[id].next
+            return nodes
+        finally:
+            self.tree.unsteady()
 
     @property
     def next(self):
         """The next sibling, or None."""
-        return node_or_none(self.tree, entry(self).next)
+        return sibling_of(self, is_forward=True, needs_element=False)
 
     @property
     def previous(self):
         """The previous sibling, or None."""
-        return node_or_none(self.tree, tl_dom_previous_sibling(&self.tree.dom, self.id))
+        return sibling_of(self, is_forward=False, needs_element=False)
 
     @property
     def next_element(self):
         """The next sibling that is an element, or None."""
-        cdef tl_node_id id = entry(self).next
-        while id and self.tree.dom.nodes[id].kind != TL_NODE_ELEMENT:
-            id = self.tree.dom.nodes[id].next
-        return node_or_none(self.tree, id)
+        return sibling_of(self, is_forward=True, needs_element=True)
 
     @property
     def previous_element(self):
         """The previous sibling that is an element, or None."""
-        cdef tl_node_id id = tl_dom_previous_sibling(&self.tree.dom, self.id)
-        while id and self.tree.dom.nodes[id].kind != TL_NODE_ELEMENT:
-            id = tl_dom_previous_sibling(&self.tree.dom, id)
-        return node_or_none(self.tree, id)
+        return sibling_of(self, is_forward=False, needs_element=True)
 
     def descendants(self):
         """Iterates over the nodes that are under it now, in document order, whatever is edited."""
         cdef Descendants nodes = Descendants.__new__(Descendants)
-        cdef tl_node_id id = tl_dom_following(&self.tree.dom, self.id, self.id)
         nodes.tree = self.tree
+        self.tree.steady()
+        cdef tl_node_id id = tl_dom_following(&self.tree.dom, self.id, self.id)
         while id:
             c.tl_buffer_append(&nodes.ids, tl_bytes(<uint8_t *>&id, sizeof(id)))
             id = tl_dom_following(&self.tree.dom, id, self.id)
+        self.tree.unsteady()
         if nodes.ids.failed:
             raise MemoryError
         return nodes
@@ -159,7 +159,7 @@ cdef class Node:
     @property
     def span(self):
         """Its start and end in the source as that was given; None like `line`."""
-        cdef tl_node node = entry(self)[0]
+        cdef tl_node node = entry(self)
         if is_created(self):
             return None
         return self.tree.page.source_offset(node.start), self.tree.page.source_offset(node.end)
@@ -167,7 +167,7 @@ cdef class Node:
     @property
     def source(self):
         """The part of the source that `span` names, without any edits; None like `line`."""
-        cdef tl_node node = entry(self)[0]
+        cdef tl_node node = entry(self)
         return None if is_created(self) else self.tree.page.original(node.start, node.end)
 
     def xpath(self, expression, /, **variables):
@@ -209,7 +209,10 @@ cdef class Descendants:
         return self
 
     def __next__(self):
-        if self.done * sizeof(tl_node_id) == self.ids.length:
+        cdef size_t index
+        with cython.critical_section(self):
+            index = self.done
+            self.done += index * sizeof(tl_node_id) < self.ids.length
+        if index * sizeof(tl_node_id) == self.ids.length:
             raise StopIteration
-        self.done += 1
-        return node_at(self.tree, (<tl_node_id *>self.ids.data)[self.done - 1])
+        return node_at(self.tree, (<tl_node_id *>self.ids.data)[index])

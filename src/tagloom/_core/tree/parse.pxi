@@ -2,12 +2,9 @@
 
 from os import PathLike
 
+from tagloom._fragments import read_context
+
 NAMESPACES = ("html", "svg", "mathml")
-cdef dict CONTEXT_PREFIXES = {
-    "": c.TL_NAMESPACE_HTML,
-    "svg": c.TL_NAMESPACE_SVG,
-    "math": c.TL_NAMESPACE_MATHML,
-}
 # Reading a context afresh would take a tenth of a small fragment's parse.
 cdef dict KNOWN_CONTEXTS = {}
 
@@ -60,22 +57,12 @@ def parse_fragment(
 
 
 cpdef tuple fragment_context(context):
-    if not isinstance(context, str):
-        raise TypeError(f"context must be an element's name, not {type(context).__name__}")
-    context = checked_str(context, "context")
-    if context in KNOWN_CONTEXTS:
-        return KNOWN_CONTEXTS[context]
-    prefix, _, name = context.rpartition(" ")
-    if not prefix and name.lower() in CONTEXT_PREFIXES:
-        prefix = name
-    space = CONTEXT_PREFIXES.get(prefix.lower())
-    if space is None or not name[:1].isalpha() or ">" in name:
-        raise ValueError(
-            f"context must be an element's name, such as 'tr' or 'svg path', not {context!r}"
-        )
-    if len(KNOWN_CONTEXTS) < 100:
-        KNOWN_CONTEXTS[context] = name, space
-    return name, space
+    fragment = KNOWN_CONTEXTS.get(context) if type(context) is str else None
+    if fragment is None:
+        fragment = read_context(context)
+        if type(context) is str and len(KNOWN_CONTEXTS) < 100:
+            KNOWN_CONTEXTS.setdefault(context, fragment)
+    return fragment
 
 
 cdef Document checked_document(Tree tree, bint strict):

@@ -3,11 +3,17 @@
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from cpython.ref cimport PyObject
 
-from time import sleep
+from tagloom._core.source cimport FREE_THREADED
 
 
 cdef extern from "pythread.h":
+    """
+    #define tl_load_shared(address) __atomic_load_n(address, __ATOMIC_RELAXED)
+    #define tl_store_shared(address, value) __atomic_store_n(address, value, __ATOMIC_RELAXED)
+    """
     unsigned long PyThread_get_thread_ident()
+    unsigned long tl_load_shared(const unsigned long *address)
+    void tl_store_shared(unsigned long *address, unsigned long value)
 
 
 cdef tl_buffer EMPTY
@@ -38,24 +44,40 @@ cdef class Tree:
     cdef dict notes
     cdef dict lasting_notes  # since an element was last renamed
 
-    cdef unsigned long holder
-    cdef size_t holds
+    # A lock that its holder may take again. Under a GIL, these fields are all that it takes,
+    # until a second thread has to wait.
+    cdef unsigned long holder  # 0 for none
+    cdef size_t holds, waiters
+    cdef cython.pymutex mutex
+    cdef bint holder_has_mutex
 
     def __dealloc__(self):
         tl_dom_free(&self.dom)
         PyMem_Free(self.objects)
 
-    cdef inline int hold(self) except -1:
-        """Keeps edits out. The GIL cannot: a codec or a finalizer may run while C is reading."""
+    cdef inline void hold(self) noexcept:
+        """Keeps other threads out. Even a GIL cannot, as a call may run Python code midway."""
         cdef unsigned long thread = PyThread_get_thread_ident()
-        while self.holds and self.holder != thread:
-            sleep(1e-5)
-        self.holder = thread
+        if tl_load_shared(&self.holder) != thread:
+            if FREE_THREADED:
+                self.mutex.acquire()
+                self.holder_has_mutex = True
+            elif self.holds or self.waiters:
+                self.wait_under_gil()
+            tl_store_shared(&self.holder, thread)
         self.holds += 1
-        return 0
+
+    cdef void wait_under_gil(self) noexcept:
+        if not (self.holder_has_mutex or self.waiters):
+            self.mutex.acquire()  # for the holder, who has so far needed none
+            self.holder_has_mutex = True
+        self.waiters += 1
+        self.mutex.acquire()
+        self.waiters -= 1
+        self.holder_has_mutex = True
 
     cdef int hold_to_edit(self) except -1:
-        if self.holds and self.holder == PyThread_get_thread_ident():
+        if tl_load_shared(&self.holder) == PyThread_get_thread_ident():
             raise RuntimeError("a document cannot be edited from within one of its own methods")
         self.hold()
         self.is_edited = True
@@ -64,6 +86,27 @@ cdef class Tree:
 
     cdef inline void let_go(self) noexcept:
         self.holds -= 1
+        if self.holds == 0:
+            tl_store_shared(&self.holder, 0)
+            if self.holder_has_mutex:
+                self.holder_has_mutex = False
+                self.mutex.release()
+
+    cdef inline void steady(self) noexcept:
+        """As `hold`, for steps that run no Python code, and for which a GIL is enough."""
+        if FREE_THREADED:
+            self.hold()
+
+    cdef inline void unsteady(self) noexcept:
+        if FREE_THREADED:
+            self.let_go()
+
+    cdef inline tl_node node(self, tl_node_id id) noexcept:
+        """A copy, since an edit may move the nodes."""
+        self.steady()
+        cdef tl_node node = self.dom.nodes[id]
+        self.unsteady()
+        return node
 
     cdef str string(self, tl_bytes utf8, const tl_buffer *buffer):
         """Text that the core has made with the help of a buffer."""
@@ -101,13 +144,15 @@ cdef class Tree:
             self.let_go()
 
     cdef str name(self, tl_node_id id):
-        cdef tl_name name = self.dom.nodes[id].name
-        cdef tl_namespace space = space_of(self, id)
-        self.hold()
+        cdef tl_node *node
+        self.steady()
         try:
-            return element_name(&self.dom.context.names, name, space, self.codec)
+            node = &self.dom.nodes[id]
+            return element_name(
+                &self.dom.context.names, node.name, <tl_namespace>node.space, self.codec
+            )
         finally:
-            self.let_go()
+            self.unsteady()
 
     cdef list children(self, tl_node_id parent):
         """The ids of a node's children. The caller holds the tree."""
@@ -136,8 +181,8 @@ cdef class Tree:
 
 
 cdef inline tl_namespace space_of(Tree tree, tl_node_id element) noexcept:
-    return <tl_namespace>tree.dom.nodes[element].space
+    return <tl_namespace>tree.node(element).space
 
 
 cdef inline bint has_flag(Tree tree, tl_node_id id, unsigned flags) noexcept:
-    return tree.dom.nodes[id].flags & flags != 0
+    return tree.node(id).flags & flags != 0

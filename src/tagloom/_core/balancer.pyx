@@ -1,10 +1,14 @@
-# A driver whose sink turns what a builder does into properly nested start and end events.
+# cython: auto_pickle=False
+"""A driver whose sink turns what a builder does into properly nested start and end events."""
 
 cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from tagloom._core.source cimport attributes_of, element_name
+from tagloom._core cimport c
+from tagloom._core.c cimport tl_sink, tl_token
+from tagloom._core.events cimport EventDriver
+from tagloom._core.source cimport Token, attributes_of, element_name
 
 ctypedef struct BalancerLink:
     tl_sink sink

@@ -1,0 +1,3 @@
+from tagloom._core.events import EventDriver
+
+class Balancer(EventDriver): ...
