@@ -20,7 +20,7 @@ INNER_TEXT = """markup => {
 AS_IN_CHROMIUM = {
     "a<span hidden>x</span>b<dialog>x</dialog>c<p popover>x</p>d": "abcd",
     "a<dialog open>b</dialog><details><summary>c</summary>d</details>": "a\nb\nc\nd",
-    "a<video>x</video>b<object>x</object>c<textarea>x</textarea>d<meter>x</meter>": "abcd",
+    "a<video>x</video>b<object data=x>x</object>c<textarea>x</textarea>d<meter>x</meter>": "abcd",
     "a<b STYLE='color:red; DISPLAY : None'>x</b>b<b style=d&#105;splay:n\\6fne>x</b>": "ab",
     "<b style='display:none!important;display:inline'>x</b>a": "a",
     "<b style='display:none;display:inline'>a</b><b style='display:none;display:no'>x</b>": "a",
@@ -78,6 +78,10 @@ def test_hiding_is_judged_only_below_the_node():
     ]
     for name in "script", "title", "textarea", "video":
         assert tagloom.parse(f"<{name}>a").select_one(name).readable_text() == "a"
+
+
+def test_an_object_that_loads_nothing_shows_its_content():
+    assert tagloom.parse("a<object> b </object>c").readable_text() == "a b c"
 
 
 def test_code_in_a_pre_keeps_its_lines():

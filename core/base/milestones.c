@@ -5,7 +5,8 @@ enum { DISTANCE = 512 };
 static void advance(tl_position *position, tl_encoding_family family, tl_bytes input,
                     uint64_t offset) {
     tl_bytes bom = TL_LITERAL("\xEF\xBB\xBF");
-    if (position->offset == 0 && offset >= bom.length && !memcmp(input.data, bom.data, bom.length)) {
+    if (position->offset == 0 && offset >= bom.length &&
+        !memcmp(input.data, bom.data, bom.length)) {
         position->offset = bom.length;
         position->characters = 1;
     }

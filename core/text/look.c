@@ -125,7 +125,7 @@ static void read_style(style *self, tl_bytes declarations) {
 
 /* The values of the attributes that bear on text, undecoded. An absent one has no data. */
 typedef struct attributes {
-    tl_bytes style, hidden, popover, open, align, display, visibility;
+    tl_bytes style, hidden, popover, open, align, data, type, display, visibility;
 } attributes;
 
 static tl_bytes *place_for(attributes *found, tl_bytes name) {
@@ -137,6 +137,8 @@ static tl_bytes *place_for(attributes *found, tl_bytes name) {
     IF_NAMED(popover);
     IF_NAMED(open);
     IF_NAMED(align);
+    IF_NAMED(data);
+    IF_NAMED(type);
     IF_NAMED(display);
     IF_NAMED(visibility);
 #undef IF_NAMED
@@ -181,6 +183,11 @@ static tl_look html_defaults(tl_name name, const attributes *found, style *self)
     self->values[WHITE_SPACE] = tl_categories(name) & TL_IS_PREFORMATTED ? TL_LOOK_KEEPS_SPACE : 0;
     if (roles & TL_HAS_FLOATING_ALIGN && found->align.length)
         declare(self, FLOAT, found->align, ATTRIBUTE);
+    /* An object that names nothing to load always shows what it holds. */
+    if (name == TL_OBJECT && !found->data.length && !found->type.length) {
+        self->values[DISPLAY] &= ~TL_LOOK_BOX;
+        return 0;
+    }
     if (roles & TL_HAS_FALLBACK)
         return TL_LOOK_FALLBACK;
     if (name == TL_SELECT)

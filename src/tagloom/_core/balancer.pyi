@@ -1,3 +1,6 @@
+from typing import final
+
 from tagloom._core.events import EventDriver
 
+@final
 class Balancer(EventDriver): ...

@@ -159,12 +159,13 @@ cdef class EventDriver(ReportingDriver):
             self._enqueue(chunk)
             self._proceed()
 
-    @cython.critical_section
     def parse(self, source):
         if is_chunk(source):
             self.add(source)
-        elif self._accept_input():
-            self.open(source)
+        else:
+            with cython.critical_section(self):
+                if self._accept_input():
+                    self.open(source)
         return self.close()
 
     @cython.critical_section
@@ -184,7 +185,6 @@ cdef class EventDriver(ReportingDriver):
         self.is_paused = False
         return None if self.is_busy else self._proceed()
 
-    @cython.critical_section
     def insert(self, markup):
         if not isinstance(markup, str):
             raise TypeError(f"inserted markup must be a str, not {type(markup).__name__}")
@@ -192,7 +192,8 @@ cdef class EventDriver(ReportingDriver):
             self.enter()
         if self.is_finished:
             raise RuntimeError("nothing can be inserted after the end of the input")
-        self.insertions.append(markup)
+        with cython.critical_section(self):
+            self.insertions.append(markup)
 
     cdef int _accept_input(self) except -1:
         """False if it is to be ignored."""
