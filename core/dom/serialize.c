@@ -1,5 +1,6 @@
 #include "dom/serialize.h"
 
+#include "tokenizer/attribute_name.h"
 #include "tokenizer/attributes.h"
 #include "tokenizer/declarations.h"
 #include "tokenizer/decode.h"
@@ -148,9 +149,8 @@ static void write_attribute(serializer *self, const tl_attribute *attribute, tl_
         if (!attribute->has_equals)
             return;
     } else {
-        tl_bytes name = tl_decoded_name(context, attribute->name, &self->scratch);
-        bool is_adjusted = space != TL_NAMESPACE_HTML && !context->syntax.keep_case;
-        tl_buffer_append(self->out, is_adjusted ? tl_adjust_attribute_name(name, space) : name);
+        tl_buffer_append(self->out,
+                         tl_attribute_name(context, attribute->name, space, &self->scratch));
     }
     WRITE(self, "=\"");
     write_decoded(self, &context->encoding, attribute->value, TL_DECODE_ATTRIBUTE, '"');

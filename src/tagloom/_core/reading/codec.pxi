@@ -24,6 +24,12 @@ cdef extern from "utf8/utf8.h":
     size_t tl_utf8_from_ucs2(const uint16_t *code_points, size_t count, uint8_t *out)
 
 
+cdef extern from "tokenizer/attribute_name.h":
+    tl_bytes tl_attribute_name(
+        const tl_context *context, tl_bytes raw, tl_namespace space, tl_buffer *scratch
+    )
+
+
 cdef extern from "select/words.h":
     tl_bytes tl_word_list(const tl_context *context, tl_bytes raw, tl_buffer *scratch)
 
@@ -190,10 +196,7 @@ cdef dict attributes_of(const tl_context *context, Codec codec, tl_bytes tag, tl
     c.tl_attributes_begin(&reader, context, tag)
     try:
         while c.tl_attributes_next(&reader, &attribute):
-            utf8 = c.tl_decoded_name(context, attribute.name, &scratch)
-            if space != c.TL_NAMESPACE_HTML and not context.syntax.keep_case:
-                utf8 = c.tl_adjust_attribute_name(utf8, space)
-            name = codec.name_string(utf8)
+            name = codec.name_string(tl_attribute_name(context, attribute.name, space, &scratch))
             utf8 = c.tl_decoded(&context.encoding, attribute.value, c.TL_DECODE_ATTRIBUTE, &scratch)
             if scratch.failed:
                 raise MemoryError
