@@ -30,6 +30,7 @@ RARITIES = [
     "<html a=1><body b=2>x<html C=3 a=4><body d='5'><table> a<tr>b</table>",
     "<head><img><p id=a>x<body class=a>y",
     "<base href=/a/><a href=b>c<img alt=d srcset='e 1x, f 2x'></a><style>@import 'g'</style>",
+    "<style>@import 'a';@namespace b url(c);p{d:u\\72l(e\\)),image-set('f' 1x)/*g*/!important}",
 ]
 
 

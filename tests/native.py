@@ -4,6 +4,7 @@ CC names the compiler. For another processor, TAGLOOM_TEST_EMULATOR is the comma
 programs; sanitizers are then left out.
 """
 
+import fcntl
 import functools
 import hashlib
 import os
@@ -45,6 +46,12 @@ def build(*sources, compiler=COMPILER, flags=SANITIZERS, without=()):
         / f"native-{hashlib.sha256(repr((compiler, flags)).encode()).hexdigest()[:8]}"
     )
     folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Tests run in several processes.
+        return _build_in(folder, sources, compiler, flags, without)
+
+
+def _build_in(folder, sources, compiler, flags, without):
     tables = [folder / "tables.h", folder / "tables.c"]
     if _is_stale(tables[0], TABLE_INPUTS):
         _run(sys.executable, *TABLE_INPUTS, *tables)

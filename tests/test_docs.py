@@ -4,7 +4,8 @@ A page's fenced blocks run in order, in one namespace and one folder, which hold
 
     python             is run
     pycon              is run, and must print what it shows
-    console            each "$ " line is run by the shell, and must print what follows it
+    console            each "$ " line is run by the shell, and must print what follows it. Its
+                       status must be 0, or N if the line ends in the comment "# exits with N"
     ANY title="NAME"   is saved as the file NAME, and not run
 
 Expected output may have "..." for anything. Other blocks, such as `sh`, are only shown.
@@ -34,7 +35,7 @@ def run_console(block):
     commands = COMMAND.findall(block)
     assert commands, f"no command in:\n{block}"
     for command, expected in commands:
-        printed = subprocess.run(
+        done = subprocess.run(
             command,
             shell=True,
             stdin=subprocess.DEVNULL,
@@ -43,12 +44,15 @@ def run_console(block):
             env=os.environ | {"PATH": path},
             encoding="utf-8",
             timeout=120,
-        ).stdout
+        )
+        printed = done.stdout
         assert "Traceback" not in printed, printed
         matches = doctest.OutputChecker().check_output(
             expected.strip(), printed.strip(), doctest.ELLIPSIS
         )
         assert matches, f"$ {command}\nprinted:\n{printed}\nbut the page shows:\n{expected}"
+        stated = re.search(r"# exits with (\d+)$", command)
+        assert done.returncode == (int(stated[1]) if stated else 0), f"$ {command}\n{printed}"
 
 
 def run_session(block, namespace, page, line):
