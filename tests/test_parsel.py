@@ -117,21 +117,12 @@ parsel.Selector = Selector
 
 def test_parsels_own_tests(tmp_path):
     """All pass but those that the manual lists."""
-    release = support.downloaded(f"parsel=={parsel.__version__}", sdist=True)
+    release = support.downloaded("parsel==1.12.1", sdist=True)
     (tmp_path / "replacing.py").write_text(REPLACING_PLUGIN)
+    (tmp_path / "parsel").symlink_to(release / "parsel")  # in the place of the installed one
     files = [path for path in (release / "tests").glob("test_*.py") if "attack" not in path.name]
-    options = [
-        "-q",
-        "-rf",
-        "--tb=no",
-        "-p",
-        "replacing",
-        "-p",
-        "no:cacheprovider",
-        "-c",
-        os.devnull,
-    ]
-    command = [sys.executable, "-m", "pytest", *options, f"--rootdir={release}", *files]
+    options = ["-qrf", "--tb=no", "-preplacing", "-pno:cacheprovider", f"--rootdir={release}"]
+    command = [sys.executable, "-m", "pytest", "-c", os.devnull, *options, *files]
     output = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     failed = set(re.findall(r"^FAILED .*?::(test_\w+)", output, re.MULTILINE))
     listed = re.findall(r"`(test_\w+)`", (support.ROOT / "docs" / "parsel.md").read_text())
