@@ -131,7 +131,8 @@ def test_a_template_has_the_faults_of_what_it_renders(template, faults):
         "{% macro icon() %}<circle r=1 />{% endmacro %}<svg>{{ icon() }}</svg>",
         "{% if a %}<div id=a>{% endif %}{% if not a %}<div>{% endif %}</div>",
         "{% unless a %}<i>{% else %}<b>{% endunless %}{% if a %}</b>{% else %}</i>{% endif %}",
-        "{% for a in b %}{% if not loop.first %}</ul>{% endif %}<ul>{% else %}<ul>{% endfor %}</ul>",
+        "{% for a in b %}{% if not loop.first %}</ul>{% endif %}<ul>{% else %}<ul>{% endfor %}"
+        "</ul>",
         "{% extends a %}{% block a %}Hi{% endblock %}{% block b %}<body></body>{% endblock %}",
         "<head>{% blocktrans asvar a %}Hi{% endblocktrans %}</head>",
         "<table>{% call row() %}<b>a</b>{% endcall %}</table>",
