@@ -120,6 +120,11 @@ def test_a_tags_lines_move_with_it_but_not_its_values():
         ("jinja", 'a<div style="display:inline">b</div>c<p hidden>d</p>e'),
         ("jinja", '<{{ tag }} title="a\n b">'),
         ("jinja", "a</div>b<td>c"),
+        (
+            "jinja",
+            "{% macro n() %}\n<i>a</i>\n{% endmacro %}{% macro m() %}\n<b>{{ n() }}</b>\n"
+            "{% endmacro %}\n  <pre>{{ m() }}</pre>",
+        ),
         ("liquid", "{% highlight html %}\n<p>a</p><p>b</p>\n{% endhighlight %}"),
         ("twig", "{% apply markdown %}\n<p>a</p>\n\n    b\n{% endapply %}"),
         ("php", "a<?= $a ?>\nb"),

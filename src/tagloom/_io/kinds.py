@@ -31,6 +31,7 @@ _SIGNATURES = {
     "a program": rb"\x7fELF|\x00asm",
     "UTF-32, which browsers do not read": rb"\xff\xfe\x00\x00|\x00\x00\xfe\xff",
 }
+_ANY_SIGNATURE = re.compile(b"|".join(b"(%s)" % each for each in _SIGNATURES.values()), re.DOTALL)
 # The MIME Sniffing standard's binary data bytes.
 _BINARY = bytes([*range(0x09), 0x0B, *range(0x0E, 0x1B), *range(0x1C, 0x20)])
 # Real pages have a few of those. In compressed data, one byte in ten is one.
@@ -46,13 +47,12 @@ _UTF_16_STARTS = {
 def format_of(data: bytes, encoding: str | None = None) -> str | None:
     """What a file, or its start, is if it is plainly no text: "a ZIP archive", "binary data".
     `encoding` is the label that the user gave, if any."""
-    for name, signature in _SIGNATURES.items():
-        if re.match(signature, data, re.DOTALL):
-            return name
+    if signature := _ANY_SIGNATURE.match(data):
+        return list(_SIGNATURES)[(signature.lastindex or 1) - 1]
     if codec := _utf_16_of(data, encoding):
         # What does not decode counts as binary.
         data = data.decode(codec, "replace").replace("\ufffd", "\0").encode("ascii", "replace")
-    if not (_is_binary(data[:_HEAD]) or _is_binary(data)):
+    if not (_is_binary(data) or (len(data) > _HEAD and _is_binary(data[:_HEAD]))):
         return None
     if not codec and re.match(rb"\0?(?:[\t\n\r -~]\0){4}", data):
         return "UTF-16 without a byte-order mark"
@@ -70,7 +70,7 @@ def _utf_16_of(data: bytes, encoding: str | None) -> str | None:
     for codec, starts in _UTF_16_STARTS.items():
         if data.startswith(starts):
             return codec
-    named = webencodings.lookup(encoding or "")
+    named = webencodings.lookup(encoding) if encoding else None
     return named.name if named and named.name in _UTF_16_STARTS else None
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import gc
 import gzip
 import io
 import itertools
@@ -137,6 +138,17 @@ class _Failure:
     message: str
 
 
+@contextlib.contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """A file's objects die with it, so looking for cycles among them is mostly in vain."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
 class Inputs:
     """What the paths of a command line stand for. A folder is searched, in order of name and
     without its hidden parts, for the files that the grammar reads, gzipped or not."""
@@ -209,7 +221,7 @@ class Inputs:
                 return _Failure(describe(error, source.name))
 
         results = map_in_order(guarded, self._found, self._workers(workers))
-        with contextlib.closing(results):
+        with contextlib.closing(results), _seldom_collecting():
             for source, result in zip(self, results, strict=True):
                 if isinstance(result, _Failure):
                     self.failures += 1

@@ -83,7 +83,7 @@ class Languages:
         return choices.grammar if is_meant else None
 
     def _guess(self, source: Input, page: bytes) -> str:
-        text = rough_text(page, self._options["encoding"])
+        text = _rough_text(page, self._options["encoding"])
         candidates = recognize(_name_of(source), text)
         # A page's part with no marks at all may be a partial in any language.
         is_bare = candidates == [_PLAIN] and not _WHOLE_PAGE.search(text)
@@ -119,7 +119,9 @@ class Languages:
 def _sure_language(path: str) -> list[str]:
     try:
         with Input(Path(path)).open() as file:
-            candidates = recognize(os.path.basename(path), rough_text(file.read(_MOST_BYTES), None))
+            candidates = recognize(
+                os.path.basename(path), _rough_text(file.read(_MOST_BYTES), None)
+            )
     except INPUT_ERRORS:
         return []  # If it is an input, it is reported as one.
     return candidates if len(candidates) == 1 and candidates != [_PLAIN] else []
@@ -129,7 +131,7 @@ def _name_of(source: Input) -> str:
     return source.path.name.lower().removesuffix(".gz") if source.path else ""
 
 
-def rough_text(page: bytes, encoding: str | None) -> str:
+def _rough_text(page: bytes, encoding: str | None) -> str:
     """Good enough to find marks in, which are ASCII."""
     if b"\0" not in page:
         return page.decode(errors="replace").removeprefix("\ufeff")

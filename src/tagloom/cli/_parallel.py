@@ -19,12 +19,15 @@ def map_in_order(
     function: Callable[[Item], Result], items: Sequence[Item], workers: int
 ) -> Generator[Result, None, None]:
     """Close the generator to end the workers. They are forked, so `function` need not pickle."""
-    workers = min(workers, len(items))
+    workers = min(workers, len(items) - 1)
     if workers < 2 or not hasattr(os, "fork"):
         yield from map(function, items)
         return
     import multiprocessing
 
+    # What the first item imports and compiles, the workers inherit.
+    yield function(items[0])
+    items = items[1:]
     size = max(1, min(_MOST_IN_TASK, len(items) // (workers * 4)))
     tasks = [items[start : start + size] for start in range(0, len(items), size)]
     context = multiprocessing.get_context("fork")

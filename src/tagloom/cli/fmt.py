@@ -11,15 +11,13 @@ examples:
 """
 
 import argparse
-import re
 import sys
 from typing import NamedTuple
 
 from tagloom.cli._console import FAILURE, UsageError, report
-from tagloom.cli._diff import unified_diff
 from tagloom.cli._findings import Finding, FindingPrinter, add_output_options
 from tagloom.cli._inputs import Input, add_jobs, add_paths
-from tagloom.cli._languages import GUESSED, Languages, other_format, rough_text
+from tagloom.cli._languages import GUESSED, Languages, other_format
 from tagloom.cli._options import add_parsing_options
 from tagloom.cli._project import add_project_options
 from tagloom.cli._settings import INDENTS
@@ -97,8 +95,10 @@ def run(args: argparse.Namespace) -> int:
         elif formatted != page:
             differing.append(source)
             if lists:
-                printer.add(source.name, [_first_change(page, formatted, args.encoding)])
+                printer.add(source.name, [_first_change(page, formatted)])
             else:
+                from tagloom.cli._diff import unified_diff
+
                 sys.stdout.buffer.write(unified_diff(source.name, page, formatted))
 
     with printer:
@@ -107,9 +107,7 @@ def run(args: argparse.Namespace) -> int:
     return FAILURE if differing else status
 
 
-def _first_change(page: bytes, formatted: bytes, encoding: str | None) -> Finding:
-    old, new = (re.split("\r\n?|\n", rough_text(each, encoding)) for each in (page, formatted))
-    changed = (
-        number for number, pair in enumerate(zip(old, new, strict=False), 1) if pair[0] != pair[1]
-    )
+def _first_change(page: bytes, formatted: bytes) -> Finding:
+    old, new = (each.split(b"\n") for each in (page, formatted))
+    changed = (number for number, (a, b) in enumerate(zip(old, new, strict=False), 1) if a != b)
     return Finding(next(changed, len(old)), 1, _CODE, _MESSAGE)

@@ -4,7 +4,7 @@ import io
 import itertools
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from tagloom.grammar import Block
 from tagloom.tools._nesting import Piece
@@ -29,25 +29,38 @@ class Indenter:
 
     def laid_out(self) -> str:
         result = io.StringIO(newline="")
-        result.writelines(self._parts())
-        return result.getvalue()
+        done = 0
+        for start, end, new in self._changes():
+            result.write(self._text[done:start] + new)
+            done = end
+        return result.getvalue() + self._text[done:]
 
-    def _parts(self) -> Iterator[str]:
+    def _changes(self) -> Iterator[tuple[int, int, str]]:
         text, is_fixed = self._text, self._fixed.overlaps
+        indentations = _indentations(self._indent)
         for index, (piece, following) in enumerate(itertools.pairwise(self._pieces)):
-            gap = text[piece.end : following.start]
-            source = text[following.start : following.end]
-            indentation = self._indent * min(following.depth, DEEPEST_INDENT)
-            new = self._gap(index, gap, indentation)
-            if new != gap and is_fixed(piece.end, following.start):
-                new = gap
-            yield new
-            if ("\n" in source or "\r" in source) and not is_fixed(following.start, following.end):
-                if following.kind == "text":
-                    source = _INDENTATION.sub(indentation, source)
-                elif following.kind == "start_tag" and new != gap and _LINE_END.search(gap):
-                    source = _shifted(following, source, _indentation_in(gap), _indentation_in(new))
-            yield source
+            start, end = following.start, following.end
+            gap = text[piece.end : start]
+            indentation = indentations[min(following.depth, DEEPEST_INDENT)]
+            if gap or piece.is_free_after or following.is_free_before:
+                new = self._gap(index, gap, indentation)
+                if new != gap and not is_fixed(piece.end, start):
+                    yield piece.end, start, new
+                    if (
+                        following.kind == "start_tag"
+                        and self._may_move(following)
+                        and gap.strip(" \t")
+                    ):
+                        old, new = _indentation_in(gap), _indentation_in(new)
+                        yield start, end, _shifted(following, text[start:end], old, new)
+            if following.kind == "text" and self._may_move(following):
+                yield start, end, _INDENTATION.sub(indentation, text[start:end])
+
+    def _may_move(self, piece: Piece) -> bool:
+        """Whether it has further lines, and they are not fixed."""
+        source = self._text[piece.start : piece.end]
+        has_lines = "\n" in source or "\r" in source
+        return has_lines and not self._fixed.overlaps(piece.start, piece.end)
 
     def _gap(self, index: int, gap: str, indentation: str) -> str:
         piece, following = self._pieces[index], self._pieces[index + 1]
@@ -57,6 +70,8 @@ class Indenter:
                 return ""
             if following.kind == "edge":
                 return self._line_end
+            if line_ends == self._line_end:
+                return line_ends + indentation
             if line_ends:
                 return self._line_end * min(len(_LINE_END.findall(gap)), 2) + indentation
             wants_break = piece.break_after or following.break_before
@@ -122,6 +137,11 @@ class Indenter:
                 following.code and following.code.trims_before
             )
             is_spaced |= bool(gap) and not is_trimmed and not _may_vanish(piece, gap)
+
+
+@cache
+def _indentations(indent: str) -> list[str]:
+    return [indent * depth for depth in range(DEEPEST_INDENT + 1)]
 
 
 def _indentation_in(gap: str) -> str:

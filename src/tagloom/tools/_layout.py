@@ -5,12 +5,17 @@ from array import array
 from collections.abc import Iterator
 
 from tagloom import Document, Element, Node
-from tagloom.tools._spacing import INVISIBLE, STRUCTURAL, VERBATIM, Spacing, contents_of
+from tagloom.tools._spacing import (
+    CRUFT_MARK,
+    INVISIBLE,
+    STRUCTURAL,
+    SUPPLIED_MARK,
+    VERBATIM,
+    Spacing,
+    contents_of,
+)
 from tagloom.tools._splices import Splice, splice
 from tagloom.tools._walk import DEEPEST_INDENT, walk
-
-SUPPLIED_MARK = b"<!-- supplied -->"
-CRUFT_MARK = b"<!-- cruft: -->"
 
 _LINE_END = re.compile(rb"\r\n?|\n")
 _TAG = re.compile(rb"<[A-Za-z/?]")

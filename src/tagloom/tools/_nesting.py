@@ -9,14 +9,20 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NoReturn
 
 import tagloom
 from tagloom import Token
 from tagloom.grammar import Block, Code, Template
 from tagloom.tools._browser import SKELETON
-from tagloom.tools._layout import CRUFT_MARK, SUPPLIED_MARK
-from tagloom.tools._spacing import INVISIBLE, STRUCTURAL, VERBATIM
+from tagloom.tools._spacing import (
+    CRUFT_MARK,
+    INVISIBLE,
+    STRUCTURAL,
+    SUPPLIED_MARK,
+    VERBATIM,
+    Stretches,
+)
 from tagloom.tools._streamed import markup_of
 from tagloom.tools._styles import KEEPS_SPACE, LEAVES_FLOW, styled_elements
 from tagloom.vocabulary import FORMATTING, TABLE_PARTS
@@ -31,9 +37,23 @@ _HOLDERS_OF_ROWS = {"table", *TABLE_PARTS} - {"caption", "td", "th"}
 _SANE_NAME = re.compile(r"[\w:.-]+")
 _VERBATIM_TAG = re.compile(rf"<(?:{'|'.join(VERBATIM)})\b", re.IGNORECASE)
 _LAST_TAGS = re.compile(r"\s|(?:</html>)?\s*\Z", re.IGNORECASE)
-# What a start tag's own attributes tell of its style, with the class names of CSS frameworks.
-_TELLS_OF_SPACE = re.compile(r"white-?space(?!\W*(?:normal|nowrap))|pre-(?:wrap|line)|\smarkdown=")
-_TELLS_OF_FLOW = re.compile(rf"inline|[^\w-](?:hidden|popover)\b|-show=|{LEAVES_FLOW.pattern}")
+# What a start tag's own attributes tell of its style, with the class names of CSS frameworks. Each
+# is looked for only in a file that has its key, which few have.
+_TELLS_OF_SPACE = {
+    "space": re.compile(r"white-?space(?!\W*(?:normal|nowrap))"),
+    "pre-": re.compile(r"pre-(?:wrap|line)"),
+    "markdown=": re.compile(r"markdown="),
+}
+_TELLS_OF_FLOW = {
+    "inline": re.compile(r"inline"),
+    "hidden": re.compile(r"hidden\b(?<![\w-]hidden)"),
+    "popover": re.compile(r"popover\b(?<![\w-]popover)"),
+    "-show=": re.compile(r"-show="),
+    "style": LEAVES_FLOW,
+}
+_UNSTYLED = [frozenset[int]()] * 2
+_QUOTES = tuple("\"'`")
+_WORD = re.compile(r"\w+")
 
 
 class DoubtError(Exception):
@@ -66,11 +86,12 @@ class Piece:
     break_after: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Branch:
     """The branch being read, with what the earlier ones of its block have left open."""
 
     block: Block | None
+    around: "_Branch | None"
     # The depths of the block's first statement, and of this branch's contents.
     outer: int
     depth: int
@@ -79,7 +100,7 @@ class _Branch:
     ends: "list[_Open | None]"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Open:
     """An open element. Branches share these, so none is ever changed."""
 
@@ -105,6 +126,7 @@ class Nesting:
     def __init__(self, text: str, template: Template, options: dict[str, Any]) -> None:
         self.pieces: list[Piece] = []
         self.fixed: list[Span] = list(template.exact)
+        self._exact = list(template.exact)
         self.marks: list[tuple[int, str]] = []
         self.is_html = False
         self._text, self._grammar = text, options["grammar"]
@@ -115,28 +137,38 @@ class Nesting:
             if block.attribute
             for branch in block.branches
         }
-        self._keeping_space, self._restyled = _styled_by_sheets(text, options)
+        lowered = text.lower()
+        self._tells_of_space, self._tells_of_flow = (
+            [(key, pattern) for key, pattern in tells.items() if key in lowered]
+            for tells in (_TELLS_OF_SPACE, _TELLS_OF_FLOW)
+        )
+        self._keeping_space, self._restyled = (
+            _styled_by_sheets(text, options) if "<style" in lowered else _UNSTYLED
+        )
         self._top: _Open | None = None
-        self._branches = [_Branch(None, 0, 0, None, 0, [])]
+        self._branch = _Branch(None, None, 0, 0, None, 0, [])
         self._names: set[str] = set()
         self._done = self._tags = self._blocks = self._last_code = 0
         self._read(markup_of(text, options), template.code)
+        if macros := [block for block in template.blocks if block.kind == "apart"]:
+            self._keep_those_used_exactly(macros, template.code)
 
     def _read(self, tokens: Iterable[Token], code: list[Code]) -> None:
-        starts = [each.span[0] for each in code]
+        starts = [*(each.span[0] for each in code), len(self._text) + 1]
         taken = 0
         for token in tokens:
             start, end = token.span
-            if token.virtual and token.kind != "end_tag":
-                continue
-            while taken < len(code) and starts[taken] < start:
+            while starts[taken] < start:
                 self._add_code(code[taken])
                 taken += 1
-            if token.virtual:
-                self._imply_end(token.name, start)
-            elif start >= self._done and not (taken < len(code) and starts[taken] == start):
-                within = code[taken : (taken := bisect_left(starts, end, taken))]
-                self._add_token(token, within)
+            if start == end:  # The parser supplied it.
+                if self._top and self._top.name == token.name and token.kind == "end_tag":
+                    self._imply_end(self._top, start)
+            elif start >= self._done and starts[taken] != start:
+                piece = self._add(start, end, token.kind)
+                if starts[taken] < end:
+                    piece.inner_code = code[taken : (taken := bisect_left(starts, end, taken))]
+                self._add_token(piece, token)
         for each in code[taken:]:
             self._add_code(each)
         self._add_text_until(len(self._text))
@@ -145,13 +177,15 @@ class Nesting:
 
     @property
     def _depth(self) -> int:
-        top, branch = self._top, self._branches[-1]
+        top, branch = self._top, self._branch
         return top.inner if top and top.branch is branch else branch.depth
 
     def _add(self, start: int, end: int, kind: str) -> Piece:
-        if start > self._done:
+        top, branch = self._top, self._branch
+        depth = top.inner if top and top.branch is branch else branch.depth  # as in _depth
+        if start > self._done and self._text[self._done : start].strip(_BLANKS):
             self._add_text_until(start)
-        self.pieces.append(piece := Piece(start, end, self._depth, kind))
+        self.pieces.append(piece := Piece(start, end, depth, kind))
         self._done = end
         return piece
 
@@ -160,26 +194,30 @@ class Nesting:
         if words := run.strip(_BLANKS):
             start = self._done + run.index(words[0])
             self.pieces.append(Piece(start, start + len(words), self._depth, "text"))
+            self._done = end
             if self._top and self._top.name in _HOLDERS_OF_ROWS:
                 self._doubt(start, "text stands between a table's cells, and a browser moves it")
-        self._done = max(self._done, end)
 
-    def _doubt(self, offset: int, reason: str) -> None:
+    def _doubt(self, offset: int, reason: str) -> NoReturn:
         raise DoubtError.at(self._text, offset, reason)
 
     # Elements
 
-    def _add_token(self, token: Token, code: list[Code]) -> None:
-        start, end = token.span
-        kind, name = token.kind, token.name or ""
-        piece = self._add(start, end, kind)
-        piece.inner_code = code or None
-        steps = [step for each in code for step in self._steps.get(each.span[0], ())]
+    def _add_token(self, piece: Piece, token: Token) -> None:
+        start, end, kind, name = piece.start, piece.end, piece.kind, token.name or ""
         # A block that cuts the token hides some other markup in it.
-        steps = [step for step in steps if not start <= step[1].span[0] < step[1].span[1] <= end]
-        if kind in ("start_tag", "end_tag") and _SANE_NAME.fullmatch(name):
+        steps = piece.inner_code and [
+            (step, block)
+            for each in piece.inner_code
+            for step, block in self._steps.get(each.span[0], ())
+            if block.span[0] < start or block.span[1] > end
+        ]
+        if (kind == "start_tag" or kind == "end_tag") and (
+            name.isalnum() or _SANE_NAME.fullmatch(name)
+        ):
             self._tags += 1
-            self.is_html |= kind == "end_tag" or name in STRUCTURAL or token.self_closing
+            if not self.is_html:
+                self.is_html = kind == "end_tag" or name in STRUCTURAL or token.self_closing
         if kind == "start_tag":
             is_closed = token.self_closing and (
                 name not in VERBATIM
@@ -200,15 +238,15 @@ class Nesting:
             self._take(piece, steps)
 
     def _start(self, piece: Piece, name: str, is_closed: bool, is_cut: bool) -> None:
-        top, branch = self._top, self._branches[-1]
-        has_attributes = piece.end - piece.start > len(name) + 3
-        source = self._text[piece.start : piece.end].lower() if has_attributes else ""
+        top, branch = self._top, self._branch
         is_block = not is_cut and self._is_block(name)
-        if is_block and name not in SKELETON:
-            is_block = piece.start not in self._restyled and not _TELLS_OF_FLOW.search(source)
+        if is_block and (self._tells_of_flow or self._restyled) and name not in SKELETON:
+            is_block = not (
+                piece.start in self._restyled or self._tells(piece, self._tells_of_flow)
+            )
         is_void = name in self._grammar.void_elements
         self.is_html |= is_void
-        if top is None and self._text.endswith(tuple("\"'`"), 0, piece.start):
+        if top is None and self._text.endswith(_QUOTES, 0, piece.start):
             # Markup in a string: the parent template puts this block in a script.
             self.fixed.append(branch.block.span if branch.block else (0, len(self._text)))
         if is_block:
@@ -232,9 +270,13 @@ class Nesting:
             is_block,
             is_verbatim
             or piece.start in self._keeping_space
-            or bool(_TELLS_OF_SPACE.search(source)),
+            or bool(self._tells_of_space and self._tells(piece, self._tells_of_space)),
             name == "svg" or bool(top and top.is_foreign),
         )
+
+    def _tells(self, tag: Piece, tells: list[tuple[str, re.Pattern[str]]]) -> bool:
+        source = self._text[tag.start : tag.end].lower()
+        return any(key in source and pattern.search(source) for key, pattern in tells)
 
     def _is_block(self, name: str) -> bool:
         """Whether a browser makes a block of it here, and does not ignore the tag."""
@@ -262,14 +304,15 @@ class Nesting:
     def _end(self, piece: Piece, name: str) -> None:
         if self._text.startswith(_SUPPLIED, piece.end):
             piece.end = self._done = piece.end + len(_SUPPLIED)
-        element = self._find(name)
+        top = self._top
+        element = top if top and top.name == name else self._find(name)
         if element is None:
             if name in VERBATIM:  # Another file has opened it.
                 self.fixed.append((0, piece.end))
             elif name not in self._names and not self._text.endswith(_CRUFT, 0, piece.start):
                 self.marks.append((piece.start, _CRUFT))
             return
-        is_plain = element is self._top and element.is_sure
+        is_plain = element is top and element.is_sure
         while self._top is not element:
             assert self._top
             may_end = element.is_block and element.is_sure and self._top.name not in FORMATTING
@@ -278,7 +321,7 @@ class Nesting:
             # A browser may well ignore this end tag, and leave the inner element open.
             self._pop(self._top, len(self._text) + 1)
         self._pop(element, piece.end)
-        if element.branch is self._branches[-1]:
+        if element.branch is self._branch:
             piece.depth = element.tag.depth if element.is_sure else self._depth
         holds_blocks = self._blocks > element.blocks_before
         element.tag.break_after = piece.break_before = holds_blocks
@@ -288,10 +331,9 @@ class Nesting:
             piece.is_free_before = True
             piece.is_free_after = piece.break_after = element.tag.start not in self._optional
 
-    def _imply_end(self, name: str | None, offset: int) -> None:
+    def _imply_end(self, top: _Open, offset: int) -> None:
         """The tree, which reads every branch, has ended an element without its tag."""
-        top = self._top
-        if top and top.name == name and self._grammar.element(top.name).omit_end:
+        if self._grammar.element(top.name).omit_end:
             self._add_text_until(offset)
             top.tag.break_after = self._blocks > top.blocks_before
             if offset < len(self._text):
@@ -301,7 +343,7 @@ class Nesting:
     def _supply(self, element: _Open, offset: int) -> None:
         # Code may render a block, which ends a paragraph; then </p> would make another.
         may_have_ended = element.name == "p" and self._last_code > element.tag.start
-        is_here = element.branch is self._branches[-1] and element.is_sure
+        is_here = element.branch is self._branch and element.is_sure
         if is_here and not (may_have_ended or element.is_verbatim or element.name in SKELETON):
             self.marks.append((offset, f"</{element.name}>{_SUPPLIED}"))
 
@@ -309,14 +351,18 @@ class Nesting:
         self._top = element.parent
         if element.is_verbatim:
             self.fixed.append((element.tag.start, end))
+            self._exact.append((element.tag.start, end))
 
     # Blocks
 
     def _add_code(self, code: Code) -> None:
         start, end = code.span
-        piece = self._add(max(start, self._done), max(end, self._done), "code")
+        if start < self._done:  # It began within the token before.
+            piece = self._add(self._done, max(end, self._done), "code")
+        else:
+            piece = self._add(start, end, "code")
         piece.code, self._last_code = code, start
-        if self._text.endswith("<", 0, start):  # <{{ name }} title="..."> is a tag too.
+        if start and self._text[start - 1] == "<":  # <{{ name }} title="..."> is a tag too.
             self.fixed.append((start, self._text.find(">", end, end + 4096) + 1 or end))
         if steps := self._steps.get(start):
             piece.steps = steps
@@ -326,11 +372,12 @@ class Nesting:
         for step, block in steps:
             if step == "open":
                 depth = self._depth
-                branch = _Branch(block, depth, depth + 1, self._top, self._tags, [])
+                branch = _Branch(block, self._branch, depth, depth + 1, self._top, self._tags, [])
             else:
-                branch = self._branches.pop()
-                if branch.block is not block:
+                branch = self._branch
+                if branch.block is not block or branch.around is None:
                     self._doubt(piece.start, "blocks overlap")
+                self._branch = branch.around
                 branch.ends.append(self._top)
                 # The cases of a choice lie within it.
                 is_case = step == "continue" and _has_cases(block)
@@ -339,11 +386,11 @@ class Nesting:
                 if step == "close":
                     self._close(branch, block, piece)
                     continue
-                branch = replace(branch, depth=branch.outer + is_case + 1)
+                branch.depth = branch.outer + is_case + 1
                 before = self.pieces[-2]
                 if before.code and "close" in before.code.roles and not before.steps:
                     before.depth = piece.depth  # It is the brace of "} else {".
-            self._branches.append(branch)
+            self._branch = branch
             self._top = None if block.kind == "apart" else branch.entry
 
     def _close(self, branch: _Branch, block: Block, closer: Piece) -> None:
@@ -370,6 +417,24 @@ class Nesting:
             start -= len(indentation) + 1
         self.fixed.append((start, end))
 
+    def _keep_those_used_exactly(self, macros: list[Block], code: list[Code]) -> None:
+        """Those that code calls in a <pre>, in an attribute or the like, or that such a one calls."""
+        exact = Stretches([*self._exact, *((p.start, p.end) for p in self.pieces if p.inner_code)])
+        named = defaultdict(list)
+        for block in macros:
+            for name in _WORD.findall(block.marks[0].text)[1:2] if block.marks else ():
+                named[name].append(block)
+        starts = [each.span[0] for each in code]
+        callers = [each for each in code if exact.overlaps(*each.span)]
+        seen = set(callers)
+        while callers and named:
+            for word in _WORD.findall(callers.pop().text):
+                for block in named.pop(word, ()):
+                    self._keep(block)
+                    first, last = (bisect_left(starts, offset) for offset in block.span)
+                    callers += set(code[first + 1 : last]) - seen
+                    seen.update(code[first + 1 : last])
+
     def _indentation(self, offset: int) -> str | None:
         """That of the line which starts with what is at the offset, if one does."""
         before = self._text[max(0, offset - 256) : offset]
@@ -379,7 +444,7 @@ class Nesting:
     def _merged(self, ends: list[_Open | None], branch: _Branch, closer: Piece) -> _Open | None:
         """The open elements after a block, from those at the end of each way through it."""
         entry = branch.entry
-        if all(end is entry for end in ends):
+        if ends.count(entry) == len(ends):
             return entry
         # What each way has open above the elements that none of them has touched, outermost first.
         tops = [entry, *ends]
@@ -400,7 +465,7 @@ class Nesting:
             bool(before) and not before[-1].is_sure and min(map(len, ways)) < len(before)
         )
         chosen = min(ways, key=len) if closes_unsure else max(ways, key=len)
-        top, outer = tops[0], self._branches[-1]
+        top, outer = tops[0], self._branch
         is_shared = True
         for index, element in enumerate(chosen):
             alike = [
@@ -427,20 +492,19 @@ def _steps_of(template: Template) -> dict[int, list[tuple[str, Block]]]:
     """By the offset of each statement. One may close inner blocks, go on to a branch, and open."""
     steps: defaultdict[int, list[tuple[str, Block]]] = defaultdict(list)
     for block in template.blocks:
-        marks = [branch.statement for branch in block.branches if branch.statement]
-        if not marks or block.end is None or marks[0] is block.end:
+        opener = block.branches[0].statement
+        if opener is None or block.end is None:
             continue
-        first, last = marks[0].span[0], block.end.span[0]
+        first, last = opener.span[0], block.end.span[0]
         steps[first].append(("open", block))
         steps[last].insert(0, ("close", block))
-        for start in {mark.span[0] for mark in marks} - {first, last}:
-            steps[start].insert(0, ("continue", block))
+        if len(block.branches) > 1:
+            for start in {mark.span[0] for mark in block.marks} - {first, last}:
+                steps[start].insert(0, ("continue", block))
     return steps
 
 
-def _styled_by_sheets(text: str, options: dict[str, Any]) -> list[set[int]]:
+def _styled_by_sheets(text: str, options: dict[str, Any]) -> list[frozenset[int]]:
     """The offsets of the elements that keep white space, and of those that leave the flow."""
-    if "<style" not in text.lower():
-        return [set(), set()]
     groups = styled_elements(tagloom.parse(text, **options), KEEPS_SPACE, LEAVES_FLOW)
-    return [{element.span[0] for element in group} for group in groups]
+    return [frozenset(element.span[0] for element in group) for group in groups]

@@ -17,6 +17,9 @@ from tagloom.vocabulary import (
     UNRENDERED,
 )
 
+SUPPLIED_MARK = b"<!-- supplied -->"
+CRUFT_MARK = b"<!-- cruft: -->"
+
 WHITE_SPACE = b" \t\n\r"
 
 # White space means something in these, or they make blocks inline. <text> is SVG's.

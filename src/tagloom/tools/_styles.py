@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from tagloom import Document, Element, SelectorError
+import tagloom
+from tagloom import Document, Element
 
 KEEPS_SPACE = re.compile(
     r"white-space(?:-collapse)?\s*:\s*+(?!normal|nowrap|collapse|inherit)", re.I
@@ -56,7 +57,7 @@ def _selected(
             return named[names[0]]
     try:
         return document.select(selector)
-    except SelectorError:
+    except tagloom.SelectorError:
         return ()  # Such as ::before, which is no element.
 
 

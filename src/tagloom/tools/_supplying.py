@@ -8,8 +8,8 @@ from typing import Any
 import tagloom
 from tagloom import Document, Element, Instruction, Node
 from tagloom.tools._browser import SKELETON, end_tag_for, lacks_end_tag, parse_as_browser
-from tagloom.tools._layout import CRUFT_MARK, SUPPLIED_MARK, is_verbatim, lay_out
-from tagloom.tools._spacing import WHITE_SPACE, Spacing
+from tagloom.tools._layout import is_verbatim, lay_out
+from tagloom.tools._spacing import CRUFT_MARK, SUPPLIED_MARK, WHITE_SPACE, Spacing
 from tagloom.tools._splices import Splice, splice, splice_harmless
 from tagloom.tools._streamed import repairs_of
 from tagloom.tools._text import encode

@@ -66,6 +66,8 @@ def format_page(
     formatted = _format_text(text, options, indent, supply, mark)
     if formatted == text:
         return page
+    if page.isascii() and encoding not in _WIDE_ENCODINGS:
+        return formatted.encode()
     old = encode(text, encoding)
     if not page.endswith(old) or decode(page.removesuffix(old), encoding):
         raise DoubtError(f"some of its bytes would not survive being read as {encoding}")
@@ -98,6 +100,8 @@ def _format_plain(
 def _format_template(
     text: str, options: dict[str, Any], indent: int, supply: bool, mark: bool
 ) -> str:
+    if "<" not in text:
+        return text
     template = options["grammar"].template(text)
     for _, code, message in template.faults:
         raise DoubtError.at(text, code.span[0], message)
