@@ -1,9 +1,9 @@
 /* The rewriter's journal, replayed by a client that edits nothing; and its reader of raw text. */
 #include <stdlib.h>
 
+#include "edit/raw_text.h"
 #include "harness.h"
 #include "rewrite/journal.h"
-#include "rewrite/raw_text.h"
 
 typedef struct {
     job *job;
@@ -107,7 +107,7 @@ static void read_raw_text(job *j) {
     size_t cut = j->chunk_size < j->markup.length ? j->chunk_size : 0;
     note(tl_raw_text_add(&reader, (tl_bytes){j->markup.data, cut}) &&
          tl_raw_text_add(&reader, (tl_bytes){j->markup.data + cut, j->markup.length - cut}) &&
-         tl_raw_text_ends(&reader, TL_LITERAL("</script>")));
+         tl_raw_text_ends(&reader));
     require(j, reader.context.status != TL_OUT_OF_MEMORY);
     tl_raw_text_free(&reader);
 }

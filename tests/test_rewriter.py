@@ -221,7 +221,7 @@ def test_output_flows_as_input_arrives():
     assert session.close() == b""
     with pytest.raises(RuntimeError, match="closed"):
         session.feed(b"a")
-    assert next(tagloom.Rewriter().stream(itertools.repeat("<p>a"))) == "<p>"
+    assert next(tagloom.Rewriter().stream(itertools.repeat("<p>a"))) == "<p>a"
 
 
 def test_every_kind_of_source(tmp_path):
@@ -301,7 +301,7 @@ def test_wrong_handlers_and_arguments_are_named():
         pass
 
     with pytest.raises(TypeError, match="async"):
-        handling("a", later)
+        handling("a", later).rewrite("")
     with pytest.raises(TypeError, match="not str"):
         handling("a", "remove")
     with pytest.raises(TypeError, match="html="):

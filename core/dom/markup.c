@@ -4,8 +4,6 @@
 #include "markup/tag_edit.h"
 #include "tokenizer/decode.h"
 
-enum { LONGEST_OPEN_ENDING = 64 };
-
 static tl_buffer *output(tl_markup_writer *self) {
     return &self->splicing->output;
 }
@@ -34,62 +32,26 @@ void tl_write_source(tl_markup_writer *self, uint32_t start, uint32_t end) {
 
 /* Valid until the next call. */
 static tl_bytes encoded(tl_markup_writer *self, tl_bytes utf8, bool may_use_references) {
-    for (size_t i = 0; i < utf8.length; i++)
-        if (utf8.data[i] >= 0x80) {
-            self->encoded.length = 0;
-            if (!self->encoded.failed)
-                self->splicing->encode(self->splicing->client, utf8, may_use_references,
-                                       &self->encoded);
-            return tl_buffer_bytes(&self->encoded);
-        }
-    return utf8;
-}
-
-static bool continues_delimiter(const tl_syntax *syntax, uint8_t last, uint8_t next) {
-    for (size_t i = 0; i < syntax->delimiter_count; i++) {
-        tl_bytes open = syntax->delimiters[i].open;
-        for (size_t j = 1; j < open.length; j++)
-            if (open.data[j - 1] == last && open.data[j] == next)
-                return true;
-    }
-    return false;
-}
-
-/* Whether `next` could make a tag, a reference or a CRLF of the text before it. */
-static bool would_combine(tl_markup_writer *self, uint8_t next) {
-    if (output(self)->length == self->text_start)
-        return false;
-    const uint8_t *start = output(self)->data + self->text_start;
-    const uint8_t *end = output(self)->data + output(self)->length, *p = end - 1;
-    if (continues_delimiter(&self->dom->context->syntax, *p, next))
-        return true;
-    if (*p == '\r')
-        return next == '\n';
-    if (*p == '<')
-        return tl_is_alpha(next) || next == '/' || next == '!' || next == '?';
-    while (p > start && end - p < LONGEST_OPEN_ENDING && (tl_is_alphanumeric(*p) || *p == '#'))
-        p--;
-    if (*p == '/' && p > start && p[-1] == '<')
-        return tl_is_alpha(next) || tl_is_space(next) || next == '/' || next == '>';
-    return *p == '&' && (tl_is_alphanumeric(next) || next == '#' || next == ';');
+    self->encoded.length = 0;
+    tl_encode((tl_encoder){self->splicing->encode, self->splicing->client}, utf8,
+              may_use_references, &self->encoded);
+    return tl_buffer_bytes(&self->encoded);
 }
 
 /* Prepares for text that is new to this place. Returns how many of its bytes that has written. */
 static uint32_t start_text(tl_markup_writer *self, tl_bytes text, bool may_use_references) {
-    if (!text.length)
-        return 0;
-    bool is_newline = text.data[0] == '\n' || text.data[0] == '\r';
-    if (is_newline && self->newline_eater_end && self->newline_eater_end == output(self)->length)
-        tl_buffer_append_byte(output(self), '\n');
-    else if (may_use_references && would_combine(self, text.data[0])) {
-        tl_escape_byte(text.data[0], output(self));
-        return 1;
-    }
-    return 0;
-}
-
-static void end_markup(tl_markup_writer *self) {
-    self->text_start = output(self)->length;
+    const tl_syntax *syntax = &self->dom->context->syntax;
+    tl_bytes written = tl_buffer_bytes(output(self));
+    tl_seam_pass(&self->seam, syntax,
+                 (tl_bytes){written.data + self->seam_at, written.length - self->seam_at});
+    self->seam_at = written.length;
+    if (self->newline_eater_end && self->newline_eater_end == written.length)
+        self->seam.ending = TL_ENDS_IN_NEWLINE_IGNORER;
+    self->seam.is_in_raw_text = !may_use_references;
+    self->seam.escapes_line_feed = true;
+    tl_joint joint = tl_seam_joint(&self->seam, syntax, text);
+    tl_buffer_append(output(self), tl_joint_bytes(&joint));
+    return joint.replaced;
 }
 
 void tl_write_source_leaf(tl_markup_writer *self, tl_node_id id, uint32_t start, uint32_t end) {
@@ -98,8 +60,6 @@ void tl_write_source_leaf(tl_markup_writer *self, tl_node_id id, uint32_t start,
         start += start_text(self, tl_dom_source(self->dom, start, end),
                             node->decoding & TL_DECODE_REFERENCES);
     tl_write_source(self, start, end);
-    if (node->kind != TL_NODE_TEXT)
-        end_markup(self);
 }
 
 static void write_utf8(tl_markup_writer *self, tl_bytes utf8, bool may_use_references) {
@@ -124,8 +84,6 @@ static void write_piece(tl_markup_writer *self, tl_node_id id, tl_node_id piece)
         write_utf8(self, is_raw ? text : tl_buffer_bytes(&self->escaped), !is_raw);
     } else if (node->flags & TL_NODE_OWNS_BYTES) {
         write_utf8(self, leaf.markup, is_text);
-        if (!is_text)
-            end_markup(self);
     } else {
         tl_write_source_leaf(self, id, self->dom->nodes[piece].start, self->dom->nodes[piece].end);
     }
@@ -149,7 +107,6 @@ void tl_write_start_tag(tl_markup_writer *self, tl_node_id id, bool in_place) {
         tl_buffer_append(output(self), tl_dom_tag(dom, id));
     else
         tl_tag_rename(dom->context, TL_LITERAL("<x>"), name_of(self, node), output(self));
-    end_markup(self);
     if (!dom->traits && node->space == TL_NAMESPACE_HTML &&
         tl_categories(node->name) & TL_IS_NEWLINE_IGNORING)
         self->newline_eater_end = output(self)->length;
@@ -171,7 +128,6 @@ void tl_write_end_tag(tl_markup_writer *self, tl_node_id id, bool even_if_virtua
                             : name_of(self, node);
         tl_tag_rename(dom->context, old, name, output(self));
     }
-    end_markup(self);
 }
 
 void tl_write_subtree(tl_markup_writer *self, tl_node_id top) {

@@ -3,13 +3,16 @@
 #pragma once
 
 #include "dom/splice.h"
+#include "edit/seam.h"
+#include "edit/spelling.h"
 
 /* Start from all zeros and set the first two. */
 typedef struct tl_markup_writer {
     const tl_dom *dom;
     tl_splicing *splicing;
     tl_buffer decoded, escaped, encoded;
-    size_t text_start;        /* where the output's last markup ends */
+    tl_seam seam;
+    size_t seam_at;           /* how much of the output it has seen */
     size_t newline_eater_end; /* where its last start tag of a pre, listing or textarea ends */
 } tl_markup_writer;
 

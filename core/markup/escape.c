@@ -1,6 +1,6 @@
 #include "markup/escape.h"
 
-#include "tokenizer/opaque.h"
+#include "tokenizer/decode.h"
 
 static tl_bytes from(tl_bytes text, size_t index) {
     return (tl_bytes){text.data + index, text.length - index};
@@ -19,21 +19,45 @@ static bool contains(tl_bytes text, tl_bytes part) {
 
 /* A closing one counts too: it could complete an opening one that was plain text so far. */
 static bool starts_with_delimiter(const tl_syntax *syntax, tl_bytes text) {
-    for (size_t i = 0; i < syntax->delimiter_count; i++)
-        if (starts_with(text, syntax->delimiters[i].open) ||
-            starts_with(text, syntax->delimiters[i].close))
+    for (size_t i = 0; i < syntax->delimiter_count; i++) {
+        const tl_delimiter *delimiter = &syntax->delimiters[i];
+        if (starts_with(text, delimiter->open) ||
+            (delimiter->close.length && starts_with(text, delimiter->close)))
             return true;
+    }
     return false;
 }
 
-static bool has_opening_delimiter(const tl_syntax *syntax, tl_bytes text) {
-    for (size_t i = 0; i < syntax->delimiter_count; i++)
-        if (contains(text, syntax->delimiters[i].open))
+/* Where nothing can be escaped, a mark that needs a word counts only with one: "@media" is no code.
+ */
+static bool has_opening_delimiter(const tl_context *context, tl_bytes text) {
+    bool has_mark = false;
+    for (size_t i = 0; i < context->syntax.delimiter_count; i++) {
+        const tl_delimiter *delimiter = &context->syntax.delimiters[i];
+        if (delimiter->traits & TL_DELIMITER_ONLY_IN_TEXT || !contains(text, delimiter->open))
+            continue;
+        if (!delimiter->words.length)
             return true;
-    return false;
+        has_mark = true;
+    }
+    tl_opaque_search search = {0};
+    size_t at = 0;
+    return has_mark && tl_next_code(context, &search, TL_UTF8, text, &at).length;
 }
 
-void tl_escape_byte(uint8_t ascii, tl_buffer *out) {
+tl_opaque tl_next_code(const tl_context *context, tl_opaque_search *search,
+                       tl_encoding_family family, tl_bytes text, size_t *at) {
+    const uint8_t *end = text.data + text.length;
+    while (context->syntax.delimiter_count && *at < text.length) {
+        tl_opaque code = tl_match_opaque(context, search, from(text, *at), *at, true);
+        if (code.length)
+            return code;
+        *at += family == TL_UTF8 ? 1 : tl_character_length(family, text.data + *at, end);
+    }
+    return (tl_opaque){0};
+}
+
+static void escape_byte(uint8_t ascii, tl_buffer *out) {
     tl_buffer_append(out, TL_LITERAL("&#"));
     for (unsigned power = ascii >= 100 ? 100 : 10; power; power /= 10)
         tl_buffer_append_byte(out, (uint8_t)('0' + ascii / power % 10));
@@ -51,35 +75,88 @@ bool tl_may_need_escaping(const tl_context *context, tl_bytes text) {
     return context->syntax.delimiter_count;
 }
 
-void tl_escape_value(const tl_context *context, tl_bytes value, tl_bytes tag, tl_buffer *out) {
-    tl_opaque_search search = {0};
+void tl_escape_text(const tl_context *context, tl_bytes text, tl_buffer *out) {
     size_t copied = 0;
-    for (size_t i = 0; i < value.length; i++) {
-        uint8_t byte = value.data[i];
-        if (starts_with_delimiter(&context->syntax, from(value, i))) {
-            size_t length =
-                tag.length ? tl_match_opaque(context, &search, from(value, i), i, true).length : 0;
-            if (length && contains(tag, (tl_bytes){value.data + i, length})) {
-                i += length - 1;
-                continue;
-            }
-        } else if (!is_always_escaped(byte)) {
+    for (size_t i = 0; i < text.length; i++) {
+        uint8_t byte = text.data[i];
+        if (!is_always_escaped(byte) && !starts_with_delimiter(&context->syntax, from(text, i)))
             continue;
-        }
-        tl_buffer_append(out, (tl_bytes){value.data + copied, i - copied});
+        tl_buffer_append(out, (tl_bytes){text.data + copied, i - copied});
         copied = i + 1;
         if (byte == '&' || byte == '<' || byte == '>')
             tl_buffer_append(out, tl_bytes_of(byte == '&'   ? "&amp;"
                                               : byte == '<' ? "&lt;"
                                                             : "&gt;"));
         else
-            tl_escape_byte(byte, out);
+            escape_byte(byte, out);
     }
-    tl_buffer_append(out, from(value, copied));
+    tl_buffer_append(out, from(text, copied));
 }
 
-void tl_escape_text(const tl_context *context, tl_bytes text, tl_buffer *out) {
-    tl_escape_value(context, text, TL_LITERAL(""), out);
+/* A tag's template code, by what a client reads it as. */
+typedef struct known_code {
+    tl_set texts;
+    tl_bytes *raw;
+    size_t capacity;
+} known_code;
+
+static bool learn_code(const tl_context *context, tl_bytes tag, known_code *known) {
+    tl_opaque_search search = {0};
+    tl_buffer scratch = {0};
+    bool has_memory = true;
+    for (size_t at = 0, length;
+         has_memory &&
+         (length = tl_next_code(context, &search, context->encoding.family, tag, &at).length);
+         at += length) {
+        tl_bytes raw = {tag.data + at, length};
+        tl_bytes text = tl_decoded(&context->encoding, raw, TL_DECODE_ATTRIBUTE, &scratch);
+        uint32_t number = tl_set_add(&known->texts, text, NULL);
+        has_memory = number && !scratch.failed &&
+                     TL_RESERVE(known->raw, known->capacity, (size_t)number + 1);
+        if (has_memory)
+            known->raw[number] = raw;
+    }
+    tl_buffer_free(&scratch);
+    return has_memory;
+}
+
+/* Only its characters are decoded: its line ends and references stay. */
+static void append_code(const tl_encoding *encoding, tl_bytes raw, tl_buffer *out) {
+    for (const uint8_t *p = raw.data, *end = p + raw.length; p < end;) {
+        const uint8_t *stop = tl_find(p, end, '\r');
+        tl_decode(encoding, tl_bytes_between(p, stop), TL_DECODE_RAW, out);
+        p = stop + (stop < end);
+        tl_buffer_append(out, tl_bytes_between(stop, p));
+    }
+}
+
+bool tl_escape_value(const tl_context *context, tl_bytes value, tl_bytes tag, tl_buffer *out) {
+    tl_context in_utf8 = {.limits = context->limits, .syntax = context->syntax};
+    tl_opaque_search search = {0};
+    known_code known = {0};
+    bool has_learnt = false, knows_all = true;
+    size_t copied = 0;
+    for (size_t at = 0, length;
+         !out->failed && (length = tl_next_code(&in_utf8, &search, TL_UTF8, value, &at).length);
+         at += length) {
+        if (!has_learnt && !learn_code(context, tag, &known)) {
+            out->failed = true;
+            break;
+        }
+        has_learnt = true;
+        uint32_t number =
+            known.raw ? tl_set_find(&known.texts, (tl_bytes){value.data + at, length}) : 0;
+        knows_all &= number != 0;
+        if (number) {
+            tl_escape_text(context, (tl_bytes){value.data + copied, at - copied}, out);
+            append_code(&context->encoding, known.raw[number], out);
+            copied = at + length;
+        }
+    }
+    tl_escape_text(context, from(value, copied), out);
+    tl_set_free(&known.texts);
+    tl_free(known.raw);
+    return knows_all;
 }
 
 /* The end of the text counts as the end of the name: more may follow it. */
@@ -105,22 +182,21 @@ bool tl_fits_raw_text(const tl_context *context, tl_bytes element_name, tl_bytes
         else if (is_escaped && *rest.data == '<' && starts_with_name(from(rest, 1), element_name))
             is_double_escaped = true;
     }
-    return !is_double_escaped && !has_opening_delimiter(&context->syntax, text);
+    return !is_double_escaped && !has_opening_delimiter(context, text);
 }
 
 bool tl_fits_comment(const tl_context *context, tl_bytes text) {
     return !starts_with(text, TL_LITERAL(">")) && !starts_with(text, TL_LITERAL("->")) &&
            !contains(text, TL_LITERAL("-->")) && !contains(text, TL_LITERAL("--!>")) &&
-           !has_opening_delimiter(&context->syntax, text);
+           !has_opening_delimiter(context, text);
 }
 
 bool tl_is_attribute_name(const tl_context *context, tl_bytes name) {
     for (size_t i = 0; i < name.length; i++)
         if (name.data[i] <= ' ' ||
-            (!tl_is_alpha(name.data[i]) && strchr("\"'/<=>\x7F", name.data[i])) ||
-            starts_with_delimiter(&context->syntax, from(name, i)))
+            (!tl_is_alpha(name.data[i]) && strchr("\"'/<=>\x7F", name.data[i])))
             return false;
-    return name.length > 0;
+    return name.length > 0 && !has_opening_delimiter(context, name);
 }
 
 bool tl_is_element_name(const tl_context *context, tl_bytes name) {

@@ -53,7 +53,8 @@ static bool needs_quotes(tl_bytes value, tl_bytes old_value) {
     return !value.length || !old_value.length;
 }
 
-void tl_tag_change_value(const tl_context *context, tl_bytes part, const tl_attribute *attribute,
+/* `part` is any part of the tag that holds the attribute's value. */
+static void change_value(const tl_context *context, tl_bytes part, const tl_attribute *attribute,
                          tl_bytes value, tl_buffer *out) {
     copy(out, part.data, attribute->value.data - (attribute->quote != 0));
     if (!attribute->has_equals)
@@ -99,12 +100,36 @@ void tl_tag_set_attribute(const tl_context *context, tl_bytes tag, const tl_attr
                           tl_bytes name, tl_bytes value, tl_buffer *out) {
     tl_buffer_reserve(out, tag.length + name.length + value.length + sizeof " =\"\"");
     if (existing) {
-        tl_tag_change_value(context, tag, existing, value, out);
+        change_value(context, tag, existing, value, out);
         return;
     }
     tl_bytes rest = tl_tag_begin_additions(context, tag, out);
     tl_tag_add_attribute(context, name, value, out);
     tl_buffer_append(out, rest);
+}
+
+bool tl_tag_set_code(const tl_context *context, tl_bytes tag, const tl_attribute *existing,
+                     tl_bytes name, tl_bytes value, tl_buffer *out) {
+    uint8_t quote = existing && existing->quote ? existing->quote : '"';
+    if (!context->syntax.delimiter_count && memchr(value.data, quote, value.length)) {
+        quote = quote == '"' ? '\'' : '"';
+        if (memchr(value.data, quote, value.length))
+            return false;
+    }
+    tl_bytes rest;
+    if (existing) {
+        copy(out, tag.data, existing->value.data - (existing->quote != 0));
+        rest = tl_bytes_between(existing->end, end_of(tag));
+    } else {
+        rest = tl_tag_begin_additions(context, tag, out);
+        tl_buffer_append_byte(out, ' ');
+        tl_buffer_append(out, name);
+    }
+    if (!existing || !existing->has_equals)
+        tl_buffer_append_byte(out, '=');
+    write_quoted(context, value, quote, out);
+    tl_buffer_append(out, rest);
+    return true;
 }
 
 static bool same_name(const tl_context *context, tl_bytes a, tl_bytes b) {
@@ -123,34 +148,68 @@ static void separate(const tl_attribute *previous, const uint8_t *next, tl_buffe
         tl_buffer_append_byte(out, ' ');
 }
 
+void tl_tag_editor_begin(tl_tag_editor *self, const tl_context *context, tl_bytes tag,
+                         tl_buffer *out) {
+    const uint8_t *name_end = end_of(tl_tag_name(context, tag));
+    *self = (tl_tag_editor){context, out, {.end = name_end}, name_end, name_end, end_of(tag)};
+    copy(out, tag.data, name_end);
+}
+
+static void close_gap(tl_tag_editor *self) {
+    if (self->done != self->kept_end)
+        separate(&self->kept, self->done, self->out);
+}
+
+void tl_tag_editor_keep(tl_tag_editor *self, const tl_attribute *attribute, tl_bytes name,
+                        const tl_bytes *value) {
+    close_gap(self);
+    copy(self->out, self->done, attribute->name.data);
+    tl_buffer_append(self->out, name);
+    tl_bytes rest = tl_bytes_between(end_of(attribute->name), attribute->end);
+    self->kept = *attribute;
+    if (value) {
+        change_value(self->context, rest, attribute, *value, self->out);
+        self->kept.has_equals = true;
+        if (!attribute->quote && needs_quotes(*value, attribute->value))
+            self->kept.quote = '"';
+    } else {
+        tl_buffer_append(self->out, rest);
+    }
+    self->done = self->kept_end = attribute->end;
+}
+
+void tl_tag_editor_remove(tl_tag_editor *self, const tl_attribute *attribute) {
+    self->done = attribute->end;
+}
+
+void tl_tag_editor_end(tl_tag_editor *self) {
+    close_gap(self);
+    copy(self->out, self->done, self->end);
+}
+
 /* Without a `new_name`, it removes the first attribute of the name too. */
 static void rename_or_remove(const tl_context *context, tl_bytes tag, tl_bytes name,
                              tl_bytes new_name, tl_buffer *out) {
     tl_buffer scratch = {0}, new_scratch = {0};
     tl_bytes displaced = new_name.data ? tl_decoded_name(context, new_name, &new_scratch) : name;
-    tl_attribute kept = {.end = end_of(tl_tag_name(context, tag))}, attribute;
-    const uint8_t *done = kept.end;
-    copy(out, tag.data, done);
+    tl_tag_editor editor;
     tl_attribute_reader reader;
-    tl_attributes_begin(&reader, context, tag);
-    for (; tl_attributes_next(&reader, &attribute); done = attribute.end) {
+    tl_attribute attribute;
+    tl_tag_editor_begin(&editor, context, tag, out);
+    for (tl_attributes_begin(&reader, context, tag); tl_attributes_next(&reader, &attribute);) {
         tl_bytes found = tl_decoded_name(context, attribute.name, &scratch);
         bool is_named = !name.data || same_name(context, found, name);
-        bool is_renamed = is_named && new_name.data;
-        if (!is_renamed && (is_named || same_name(context, found, displaced)))
-            continue;
-        if (done != kept.end)
-            separate(&kept, done, out);
-        copy(out, done, attribute.name.data);
-        tl_buffer_append(out, is_renamed ? new_name : attribute.name);
-        copy(out, end_of(attribute.name), attribute.end);
-        kept = attribute;
-        if (is_renamed)
-            new_name.data = NULL;
+        if (is_named && new_name.data) {
+            tl_tag_editor_keep(&editor, &attribute, new_name, NULL);
+            /* In a template, the next of that name may be another branch's. */
+            new_name.data = context->syntax.delimiter_count ? new_name.data : NULL;
+        } else if (is_named || same_name(context, found, displaced)) {
+            tl_tag_editor_remove(&editor, &attribute);
+        } else {
+            tl_tag_editor_keep(&editor, &attribute, attribute.name, NULL);
+        }
     }
-    if (done != kept.end)
-        separate(&kept, done, out);
-    copy(out, done, end_of(tag));
+    tl_tag_editor_end(&editor);
     out->failed |= scratch.failed || new_scratch.failed;
     tl_buffer_free(&scratch);
     tl_buffer_free(&new_scratch);
@@ -159,6 +218,21 @@ static void rename_or_remove(const tl_context *context, tl_bytes tag, tl_bytes n
 void tl_tag_remove_attribute(const tl_context *context, tl_bytes tag, tl_bytes name,
                              tl_buffer *out) {
     rename_or_remove(context, tag, name, (tl_bytes){0}, out);
+}
+
+void tl_tag_remove_prefixed(const tl_context *context, tl_bytes tag, tl_bytes prefix,
+                            tl_buffer *out) {
+    tl_tag_editor editor;
+    tl_attribute_reader reader;
+    tl_attribute attribute;
+    tl_tag_editor_begin(&editor, context, tag, out);
+    for (tl_attributes_begin(&reader, context, tag); tl_attributes_next(&reader, &attribute);) {
+        if (tl_starts_with_ignoring_case(attribute.name, prefix))
+            tl_tag_editor_remove(&editor, &attribute);
+        else
+            tl_tag_editor_keep(&editor, &attribute, attribute.name, NULL);
+    }
+    tl_tag_editor_end(&editor);
 }
 
 void tl_tag_rename_attribute(const tl_context *context, tl_bytes tag, tl_bytes name,

@@ -12,10 +12,28 @@
 void tl_tag_set_attribute(const tl_context *context, tl_bytes tag, const tl_attribute *existing,
                           tl_bytes name, tl_bytes value, tl_buffer *out);
 
-/* The steps for setting many attributes in one pass. The first is as above, but takes any part of
- * the tag that holds the attribute. */
-void tl_tag_change_value(const tl_context *context, tl_bytes part, const tl_attribute *attribute,
-                         tl_bytes value, tl_buffer *out);
+/* The same for a value that is template code, and is written as it is, in quotes. Where the syntax
+ * has no delimiters, they must be ones that it lacks: false if there are none. */
+bool tl_tag_set_code(const tl_context *context, tl_bytes tag, const tl_attribute *existing,
+                     tl_bytes name, tl_bytes value, tl_buffer *out);
+
+/* Edits many attributes in one pass. Between begin and end, each of the tag's attributes is kept or
+ * removed in turn. It borrows the context, the tag and `out`. */
+typedef struct tl_tag_editor {
+    const tl_context *context;
+    tl_buffer *out;
+    tl_attribute kept; /* the last one */
+    const uint8_t *kept_end, *done, *end;
+} tl_tag_editor;
+
+void tl_tag_editor_begin(tl_tag_editor *editor, const tl_context *context, tl_bytes tag,
+                         tl_buffer *out);
+/* Under a name, and with a new value unless that is NULL. */
+void tl_tag_editor_keep(tl_tag_editor *editor, const tl_attribute *attribute, tl_bytes name,
+                        const tl_bytes *value);
+void tl_tag_editor_remove(tl_tag_editor *editor, const tl_attribute *attribute);
+void tl_tag_editor_end(tl_tag_editor *editor);
+
 /* Writes a tag up to where new attributes go, and returns the rest, to be appended after them. */
 tl_bytes tl_tag_begin_additions(const tl_context *context, tl_bytes tag, tl_buffer *out);
 void tl_tag_add_attribute(const tl_context *context, tl_bytes name, tl_bytes value, tl_buffer *out);
@@ -24,7 +42,12 @@ void tl_tag_add_attribute(const tl_context *context, tl_bytes name, tl_bytes val
 void tl_tag_remove_attribute(const tl_context *context, tl_bytes tag, tl_bytes name,
                              tl_buffer *out);
 
-/* Renames the first attribute called `name`, which is in UTF-8. Others of either name go. */
+/* Removes every attribute whose name starts so, in any ASCII letter case. */
+void tl_tag_remove_prefixed(const tl_context *context, tl_bytes tag, tl_bytes prefix,
+                            tl_buffer *out);
+
+/* Renames the first attribute called `name`, which is in UTF-8. Others of either name go, but in
+ * a template all that are called `name` are renamed. */
 void tl_tag_rename_attribute(const tl_context *context, tl_bytes tag, tl_bytes name,
                              tl_bytes new_name, tl_buffer *out);
 

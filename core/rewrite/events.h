@@ -20,10 +20,6 @@ static inline uint64_t end_position(const tl_journal *journal) {
     return journal->first + journal->events.length;
 }
 
-static inline tl_event *event_at(tl_journal *journal, uint64_t position) {
-    return (tl_event *)tl_journal_at(journal, position);
-}
-
 /* `token` has the event's bytes; without one, the event lies at `offset`. NULL is a failure. */
 tl_event *tl_add_event(tl_journal *journal, tl_event_kind kind, const tl_token *token,
                        uint64_t offset, size_t extra);

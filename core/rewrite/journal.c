@@ -1,7 +1,8 @@
 #include "rewrite/journal.h"
 
+#include "edit/seam.h"
 #include "rewrite/resting.h"
-#include "tokenizer/decode.h"
+#include "whatwg/whatwg.h"
 
 enum {
     BATCH_SIZE = 1 << 14, /* of events: they are replayed while still in the cache */
@@ -9,11 +10,12 @@ enum {
     BATCH_INPUT = 1 << 18,
     LONGEST_WAIT_FOR_BODY = 1 << 18,
     LONGEST_TAIL = 1 << 20,
+    LONGEST_REFERENCE = 40,
     FREE_EVENT_BYTES = 1 << 20, /* beyond these, waiting events count as held back */
 };
 
 static void wait_if_wanted(tl_journal *journal, uint64_t position) {
-    tl_event *event = event_at(journal, position);
+    tl_event *event = tl_journal_at(journal, position);
     element_data *data = data_of(journal, event->element);
     for (size_t i = 0; i < journal->stream.matched_count && !data->wait; i++) {
         if (!journal->wants_whole[journal->stream.matched[i]])
@@ -95,7 +97,7 @@ TL_NOINLINE static void record_close(tl_journal *journal, tl_handle element,
     journal->visitor = 0;
     element_data *data = data_of(journal, element);
     if (data->wait) {
-        event_at(journal, data->wait - 1)->flags &= ~TL_EVENT_WAITS;
+        tl_journal_at(journal, data->wait - 1)->flags &= ~TL_EVENT_WAITS;
         data->wait = 0;
         journal->waiting_count--;
     }
@@ -137,17 +139,21 @@ static void move_element(tl_sink *sink, tl_handle element, tl_place place) {
 
 static void stop_awaiting_body(tl_journal *journal) {
     if (journal->awaiting_body)
-        event_at(journal, journal->awaiting_body)->flags &= ~TL_EVENT_AWAITS_TAG;
+        tl_journal_at(journal, journal->awaiting_body)->flags &= ~TL_EVENT_AWAITS_TAG;
     journal->awaiting_body = 0;
 }
 
 static void add_attributes(tl_sink *sink, tl_handle element, const tl_token *tag) {
     tl_journal *journal = (tl_journal *)sink;
+    wake(journal);
+    journal->stream.matched_count = 0;
     tl_stream_add_attributes(sink, element, tag);
+    if (!journal->awaiting_body && journal->stream.matched_count)
+        tl_add_element_event(journal, TL_EVENT_MATCHED, element, NULL, tag->offset, (tl_bytes){0});
     if (!journal->awaiting_body || tag->name != TL_BODY ||
         !tl_add_element_event(journal, TL_EVENT_LATE_TAG, element, tag, 0, (tl_bytes){0}))
         return;
-    event_at(journal, journal->awaiting_body)->late_tag = journal->last;
+    tl_journal_at(journal, journal->awaiting_body)->late_tag = journal->last;
     wait_if_wanted(journal, journal->awaiting_body);
     stop_awaiting_body(journal);
 }
@@ -166,8 +172,7 @@ static void read_end_tag(tl_sink *sink, tl_handle element, const tl_token *end_t
 static inline bool is_unfinished(const tl_token *token) {
     const uint8_t *end = token->raw.data + token->raw.length;
     if (token->kind == TL_TOKEN_TEXT && !token->content_start)
-        return token->raw.length > 1 && end[-1] == '/' && end[-2] == '<' &&
-               token->decoding & TL_DECODE_DROP_EMPTY_END_TAGS;
+        return tl_ends_in_cut_tag(token);
     if (token->kind == TL_TOKEN_TEXT)
         return token->content_end == token->raw.length && !(token->flags & TL_TOKEN_CONTINUES);
     if (token->kind == TL_TOKEN_COMMENT && token->content_end == token->raw.length)
@@ -177,28 +182,53 @@ static inline bool is_unfinished(const tl_token *token) {
     return token->kind == TL_TOKEN_CRUFT;
 }
 
+static uint8_t ending_flags(const tl_journal *journal, const tl_token *token) {
+    uint8_t continues = token->flags & TL_TOKEN_CONTINUES ? TL_EVENT_CONTINUES : 0;
+    if (tl_token_end(token) != tl_token_end(journal->token))
+        return journal->is_early ? 0 : continues;
+    if (journal->is_early)
+        return TL_EVENT_GROWS;
+    return !journal->is_in_noscript && is_unfinished(token) ? TL_EVENT_UNFINISHED : continues;
+}
+
+/* The leaf that is still to grow, which from now on is not. */
+static tl_event *take_growing(tl_journal *journal) {
+    uint64_t growing = journal->growing;
+    journal->growing = 0;
+    if (growing <= journal->next)
+        return NULL;
+    tl_event *event = tl_journal_at(journal, growing - 1);
+    event->flags &= ~TL_EVENT_GROWS;
+    return event;
+}
+
 static tl_event *add_token(tl_journal *journal, tl_event_kind kind, const tl_token *token) {
     wake(journal);
     tl_event *event = tl_add_event(journal, kind, token, 0, 0);
     if (event) {
-        bool is_last_part = tl_token_end(token) == tl_token_end(journal->token);
         event->token_kind = token->kind;
         if (token->kind == TL_TOKEN_START_TAG && token->name < TL_KNOWN_NAMES)
             event->name = token->name;
-        event->flags |= is_last_part && is_unfinished(token) ? TL_EVENT_UNFINISHED : 0;
+        event->flags |= ending_flags(journal, token);
     }
     return event;
 }
 
 TL_NOINLINE static void record_leaf(tl_journal *journal, tl_place place, const tl_token *token) {
-    tl_event *event = add_token(journal, TL_EVENT_LEAF, token);
-    if (!event)
+    bool may_grow = journal->growing == journal->last + 1 && token->kind == TL_TOKEN_TEXT;
+    tl_event *event = take_growing(journal);
+    if (may_grow && event && event->end >= token->offset && event->parent == place.parent) {
+        event->end = journal->claimed = tl_token_end(token);
+        event->flags |= ending_flags(journal, token);
+    } else if (!(event = add_token(journal, TL_EVENT_LEAF, token))) {
         return;
+    }
+    if (event->flags & TL_EVENT_GROWS)
+        journal->growing = journal->last + 1;
     event->parent = (uint32_t)place.parent;
     event->decoding = token->decoding;
     event->before_content = (uint32_t)token->content_start;
     event->after_content = (uint32_t)(token->raw.length - token->content_end);
-    event->flags |= token->flags & TL_TOKEN_CONTINUES ? TL_EVENT_CONTINUES : 0;
     if (journal->tail != UINT64_MAX && token->kind == TL_TOKEN_TEXT &&
         tl_leading_space(token->raw, token->decoding) < token->raw.length)
         journal->tail = UINT64_MAX;
@@ -206,7 +236,7 @@ TL_NOINLINE static void record_leaf(tl_journal *journal, tl_place place, const t
 
 static void add_leaf(tl_sink *sink, tl_place place, const tl_token *token) {
     tl_journal *journal = (tl_journal *)sink;
-    if (journal->is_resting && !is_unfinished(token))
+    if (journal->is_resting && place.parent == journal->innermost && !is_unfinished(token))
         skip(journal, token);
     else
         record_leaf(journal, place, token);
@@ -266,7 +296,7 @@ static void check_held(tl_journal *journal, const tl_token *token) {
 }
 
 static void record_stray(tl_journal *journal, const tl_token *token) {
-    tl_event *last = journal->last >= journal->next ? event_at(journal, journal->last) : NULL;
+    tl_event *last = journal->last >= journal->next ? tl_journal_at(journal, journal->last) : NULL;
     /* Within a select, a select's start tag does the job of an end tag. */
     if (token->name == TL_SELECT && last && last->kind == TL_EVENT_CLOSE &&
         last->name == TL_SELECT && last->start == token->offset)
@@ -291,9 +321,106 @@ TL_NOINLINE static void finish_token(tl_journal *journal, const tl_token *token)
     if (journal->tail != UINT64_MAX && tl_token_end(token) - journal->tail_offset > LONGEST_TAIL)
         journal->tail = UINT64_MAX;
     if (journal->awaiting_body &&
-        tl_token_end(token) - event_at(journal, journal->awaiting_body)->start >
+        tl_token_end(token) - tl_journal_at(journal, journal->awaiting_body)->start >
             LONGEST_WAIT_FOR_BODY)
         stop_awaiting_body(journal);
+}
+
+static void process_in_noscript(void *client, tl_builder *builder, const tl_token *token) {
+    tl_journal *journal = client;
+    const tl_token *contents = journal->token;
+    bool is_early = journal->is_early;
+    journal->token = token;
+    journal->is_in_noscript = true;
+    journal->is_early = false;
+    builder->process(builder, token);
+    if (journal->claimed <= token->offset && token->kind != TL_TOKEN_TEXT && token->raw.length)
+        record_stray(journal, token);
+    journal->token = contents;
+    journal->is_in_noscript = false;
+    journal->is_early = is_early;
+}
+
+void tl_journal_confine_noscript(tl_journal *journal, tl_builder *builder) {
+    tl_whatwg_confine_noscript(builder, (tl_noscript_client){process_in_noscript, journal});
+}
+
+/* Takes what the builder has had from the front of a text. False if that is all of it. */
+static bool trim_given(const tl_journal *journal, tl_token *text) {
+    size_t given = journal->given > text->offset ? (size_t)(journal->given - text->offset) : 0;
+    if (given >= text->raw.length)
+        return false;
+    text->raw = (tl_bytes){text->raw.data + given, text->raw.length - given};
+    text->offset += given;
+    text->content_end = text->raw.length;
+    return true;
+}
+
+/* A builder skips what yields no character at the start of a piece, but not within a whole text. */
+static void grow_by_nothing(tl_journal *journal, const tl_token *piece) {
+    if (journal->growing <= journal->next || journal->claimed != piece->offset)
+        return;
+    tl_event *leaf = tl_journal_at(journal, journal->growing - 1);
+    if (leaf->end == piece->offset)
+        leaf->end = journal->claimed += tl_leading_nothing(piece->raw, leaf->decoding);
+}
+
+/* Leaves out a reference or a line end that the next byte may change. */
+static size_t settled_length(const tl_token *text) {
+    const uint8_t *start = text->raw.data, *end = start + text->raw.length, *p = end;
+    if (end[-1] == '\r')
+        return text->raw.length - 1;
+    while (p > start && end - p < LONGEST_REFERENCE && (tl_is_alphanumeric(p[-1]) || p[-1] == '#'))
+        p--;
+    bool is_reference = p > start && p[-1] == '&' && text->decoding & TL_DECODE_REFERENCES;
+    return is_reference ? (size_t)(p - 1 - start) : text->raw.length;
+}
+
+/* The input has run dry within text. The builder gets what there is as a piece, as it does of very
+ * long text, unless the rest may yet decide where that goes. */
+static void give_unfinished_text(tl_journal *journal, const tl_tokenizer *tokenizer,
+                                 tl_builder *builder, tl_token *text) {
+    *text = tl_tokenizer_unfinished_text(tokenizer);
+    bool has_begun = journal->given > text->offset;
+    bool is_cdata = text->decoding == TL_DECODE_CDATA || tokenizer->pending.content_start;
+    if (is_cdata || !text->raw.length ||
+        text->raw.length > TL_LONGEST_TEXT - 2 * LONGEST_REFERENCE || !trim_given(journal, text))
+        return;
+    text->raw.length = text->content_end = settled_length(text);
+    text->flags = TL_TOKEN_CONTINUES;
+    if (!has_begun) {
+        /* Blank text is searched once, and only up to a reference that is cut short. */
+        size_t known = journal->blank > text->offset ? (size_t)(journal->blank - text->offset) : 0;
+        known = known < text->raw.length ? known : text->raw.length;
+        tl_bytes rest = {text->raw.data + known, text->raw.length - known};
+        if (tl_leading_space(rest, TL_DECODE_REFERENCES | TL_DECODE_DROP_NUL |
+                                       TL_DECODE_DROP_EMPTY_END_TAGS) == rest.length) {
+            journal->blank = tl_token_end(text);
+            if (!builder->merely_inserts_text)
+                return;
+        }
+    }
+    if (!text->raw.length)
+        return;
+    journal->given = tl_token_end(text);
+    journal->is_early = true;
+    grow_by_nothing(journal, text);
+    builder->process(builder, text);
+    journal->is_early = false;
+}
+
+/* Reads the token that ends a text which the builder has had the start of. */
+static bool finish_given_text(tl_journal *journal, tl_tokenizer *tokenizer, tl_builder *builder,
+                              tl_token *text) {
+    if (!tl_tokenizer_next(tokenizer, text))
+        return false;
+    if (trim_given(journal, text)) {
+        grow_by_nothing(journal, text);
+        builder->process(builder, text);
+        finish_token(journal, text);
+    }
+    take_growing(journal);
+    return true;
 }
 
 static inline bool read_token(tl_journal *journal, tl_tokenizer *tokenizer,
@@ -314,8 +441,10 @@ bool tl_journal_record(tl_journal *journal, tl_tokenizer *tokenizer, tl_builder 
     uint64_t far = journal->claimed + BATCH_INPUT;
     tl_token token = {0};
     journal->token = &token;
-    bool has_more;
-    while ((has_more = read_token(journal, tokenizer, builder, &token))) {
+    bool has_more = true;
+    while (has_more && journal->given > tl_tokenizer_offset(tokenizer))
+        has_more = finish_given_text(journal, tokenizer, builder, &token);
+    while (has_more && (has_more = read_token(journal, tokenizer, builder, &token))) {
         builder->process(builder, &token);
         bool was_skipped = journal->is_resting && journal->claimed > token.offset;
         if (TL_LIKELY(was_skipped && journal->claimed < far))
@@ -324,6 +453,10 @@ bool tl_journal_record(tl_journal *journal, tl_tokenizer *tokenizer, tl_builder 
         if (journal->events.length >= full || journal->claimed >= far)
             break;
     }
+    if (!has_more && journal->text_flows && !journal->has_ended &&
+        journal->stream.context->status == TL_OK)
+        give_unfinished_text(journal, tokenizer, builder, &token);
     tl_record_skipped(journal);
+    journal->token = NULL;
     return has_more && journal->stream.context->status == TL_OK;
 }

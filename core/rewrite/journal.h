@@ -15,6 +15,7 @@ typedef enum tl_event_kind {
     TL_EVENT_MOVE,
     TL_EVENT_END_TAG_READ,
     TL_EVENT_LATE_TAG, /* the start tag of a body that has started already */
+    TL_EVENT_MATCHED,  /* such a tag has given the body matches, too late for its handlers */
     TL_EVENT_LEAF,
     TL_EVENT_STRAY,       /* a token that made no node; only a start tag has a name */
     TL_EVENT_SKIPPED,     /* all the tokens that went unrecorded, up to its end */
@@ -31,6 +32,9 @@ enum {
     TL_EVENT_UNFINISHED = 32,  /* the end of input cut the token short */
     TL_EVENT_COPIED = 64,      /* the element's tag was among the skipped tokens */
     TL_EVENT_AWAITS_TAG = 128, /* a virtual body, whose tag is likely to follow */
+    /* A leaf's: text that the input has run dry in. Unless it is replayed, it grows as more comes.
+     */
+    TL_EVENT_GROWS = TL_EVENT_EMPTY,
 };
 
 /* Its matches, name and tag follow it in memory. */
@@ -69,13 +73,18 @@ typedef struct tl_journal {
     /* The position of a "</body>" or "</html>" that no content has followed, or UINT64_MAX. */
     uint64_t tail;
     bool has_ended;
-    bool may_rest; /* the client sets it if it will call tl_journal_rest whenever it can */
+    bool may_rest;   /* the client sets it if it will call tl_journal_rest whenever it can */
+    bool text_flows; /* the client sets it to get the start of a text before its end has come */
 
     /* The rest is private. */
     const bool *wants_whole;
     tl_buffer events;
     uint64_t first, last; /* the positions of the events in `events` */
     const tl_token *token;
+    bool is_in_noscript, is_early; /* the token: it lies in one; it is only the start of a text */
+    uint64_t given;                /* the builder has had the unfinished text up to here */
+    uint64_t blank;                /* or else it is all white space up to here */
+    uint64_t growing;              /* 1 more than the position of the leaf that may grow, or 0 */
     uint64_t claimed, tail_offset;
     bool is_resting, has_rested, has_skipped;
     /* If it `has_rested`, the open elements between these went unrecorded. */
@@ -95,6 +104,8 @@ typedef struct tl_journal {
 bool tl_journal_init(tl_journal *journal, tl_context *context, const tl_program *program,
                      const bool *wants_whole);
 void tl_journal_free(tl_journal *journal);
+/* For the browser's builder, before the first token: see tl_whatwg_confine_noscript. */
+void tl_journal_confine_noscript(tl_journal *journal, tl_builder *builder);
 
 /* Forgets replayed events, and records a batch of tokens. False if the tokenizer has no more for
  * now, or the context has failed. */
@@ -107,9 +118,9 @@ bool tl_journal_record(tl_journal *journal, tl_tokenizer *tokenizer, tl_builder 
 void tl_journal_rest(tl_journal *journal, tl_handle innermost);
 
 /* NULL past the last. An event is valid until the next tl_journal_record. */
-static inline const tl_event *tl_journal_at(const tl_journal *journal, uint64_t position) {
+static inline tl_event *tl_journal_at(const tl_journal *journal, uint64_t position) {
     size_t index = (size_t)(position - journal->first);
-    return index < journal->events.length ? (const tl_event *)(journal->events.data + index) : NULL;
+    return index < journal->events.length ? (tl_event *)(journal->events.data + index) : NULL;
 }
 
 static inline size_t tl_event_size(const tl_event *event) {

@@ -1,1 +1,11 @@
-core_sources += files('events.c', 'journal.c', 'raw_text.c', 'resting.c')
+core_sources += files(
+  'blocks.c',
+  'contents.c',
+  'editor.c',
+  'ends.c',
+  'events.c',
+  'journal.c',
+  'leaves.c',
+  'resting.c',
+  'starts.c',
+)

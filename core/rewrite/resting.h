@@ -20,9 +20,10 @@ static inline void skip(tl_journal *journal, const tl_token *token) {
     journal->skipped_end_count = 0;
 }
 
-/* The head takes children after its end, and the others ignore a line feed after their start. */
+/* The head takes children after its end, a template shuts scopes out, and the others ignore a line
+ * feed after their start. */
 static inline bool is_always_recorded(tl_name name) {
-    return name == TL_HEAD || tl_categories(name) & TL_IS_NEWLINE_IGNORING;
+    return name == TL_HEAD || name == TL_TEMPLATE || tl_categories(name) & TL_IS_NEWLINE_IGNORING;
 }
 
 static inline bool may_skip_open(const tl_journal *journal, tl_place place,

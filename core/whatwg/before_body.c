@@ -91,7 +91,7 @@ void tl_in_head(tl_whatwg *b) {
     } else if (is_start(b, TL_TITLE)) {
         tl_insert_raw_text(b, TL_CONTENT_RCDATA);
     } else if (is_start(b, TL_NOFRAMES) || is_start(b, TL_STYLE) ||
-               (is_start(b, TL_NOSCRIPT) && b->context->scripting)) {
+               (is_start(b, TL_NOSCRIPT) && reads_noscript_as_text(b))) {
         tl_insert_raw_text(b, TL_CONTENT_RAWTEXT);
     } else if (is_start(b, TL_NOSCRIPT)) {
         insert_element(b);

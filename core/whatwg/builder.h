@@ -8,8 +8,10 @@
 #include "tokenizer/tokenizer.h"
 #include "whatwg/formatting.h"
 #include "whatwg/selected_content.h"
+#include "whatwg/whatwg.h"
 
 typedef struct tl_whatwg tl_whatwg;
+typedef struct tl_noscript_parse tl_noscript_parse;
 
 /* An insertion mode: it handles the token in hand. */
 typedef void tl_mode(tl_whatwg *b);
@@ -59,6 +61,11 @@ struct tl_whatwg {
     tl_buffer held_bytes;
     bool fosters_next_piece;
 
+    bool confines_noscript;
+    tl_noscript_client noscript_client;
+    tl_noscript_parse *noscript; /* while its contents are being read */
+    const tl_whatwg *outer;      /* in the builder that reads them */
+
     uint64_t cloned;
     tl_buffer scratch;
     tl_selects selects;
@@ -102,6 +109,10 @@ bool tl_take_leading_space(tl_whatwg *b, tl_mode *rule_for_space);
 void tl_keep_only_space(tl_whatwg *b, tl_mode *rule_for_space);
 void tl_skip_next_newline(tl_whatwg *b);
 tl_mode tl_insert_characters;
+
+/* noscript.c */
+tl_mode tl_text_in_noscript, tl_finish_noscript;
+void tl_free_noscript(tl_whatwg *b);
 
 /* foreign.c */
 void tl_insert_foreign(tl_whatwg *b, tl_namespace space);
@@ -147,6 +158,10 @@ static inline const tl_open_element *adjusted_current(const tl_whatwg *b) {
 
 static inline bool is_in_template_contents(const tl_whatwg *b) {
     return is_open(b, TL_TEMPLATE) || b->fragment_context.html_name == TL_TEMPLATE;
+}
+
+static inline bool reads_noscript_as_text(const tl_whatwg *b) {
+    return b->context->scripting || b->confines_noscript;
 }
 
 static inline bool token_is(const tl_whatwg *b, tl_token_kind kind) {

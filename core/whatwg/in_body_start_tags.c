@@ -326,7 +326,7 @@ void tl_start_tag_in_body(tl_whatwg *b) {
         break;
     case TL_NOEMBED:
     case TL_NOSCRIPT:
-        if (b->name == TL_NOEMBED || b->context->scripting)
+        if (b->name == TL_NOEMBED || reads_noscript_as_text(b))
             tl_insert_raw_text(b, TL_CONTENT_RAWTEXT);
         else
             start_ordinary(b);

@@ -8,6 +8,7 @@ core_sources += files(
   'in_body_start_tags.c',
   'in_table.c',
   'in_template.c',
+  'noscript.c',
   'quirks.c',
   'reports.c',
   'selected_content.c',

@@ -81,9 +81,13 @@ void tl_insert_raw_text(tl_whatwg *b, tl_content content) {
     b->mode = tl_in_text;
 }
 
+static bool uses_name(const tl_whatwg *b, tl_name name) {
+    return b && name < b->stack.name_capacity &&
+           (b->stack.names[name].topmost[0] || b->stack.names[name].topmost[1]);
+}
+
 void tl_forget_name(tl_whatwg *b, tl_name name) {
-    const tl_name_use *use = &b->stack.names[name];
-    if (!b->sink->keeps_names && !use->topmost[0] && !use->topmost[1])
+    if (!b->sink->keeps_names && !uses_name(b, name) && !uses_name(b->outer, name))
         tl_names_remove(&b->context->names, name);
 }
 

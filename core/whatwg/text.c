@@ -68,6 +68,13 @@ void tl_skip_next_newline(tl_whatwg *b) {
 
 /* https://html.spec.whatwg.org/multipage/parsing.html#parsing-main-incdata */
 void tl_in_text(tl_whatwg *b) {
+    if (TL_UNLIKELY(b->confines_noscript && current(b)->name == TL_NOSCRIPT)) {
+        if (token_is(b, TL_TOKEN_TEXT)) {
+            tl_text_in_noscript(b);
+            return;
+        }
+        tl_finish_noscript(b);
+    }
     if (token_is(b, TL_TOKEN_TEXT)) {
         tl_insert_characters(b);
     } else if (token_is(b, TL_TOKEN_END_TAG)) {

@@ -109,6 +109,7 @@ static void process_with_shortcut(tl_builder *builder, const tl_token *token) {
 
 static void free_builder(tl_builder *builder) {
     tl_whatwg *b = (tl_whatwg *)builder;
+    tl_free_noscript(b);
     tl_stack_free(&b->stack);
     tl_formatting_free(&b->formatting);
     tl_selects_free(&b->selects);
@@ -118,12 +119,12 @@ static void free_builder(tl_builder *builder) {
     tl_free(b);
 }
 
-static tl_content content_of(const tl_whatwg *b, tl_name name) {
+tl_content tl_whatwg_content(tl_name name, bool scripting) {
     if (name == TL_SCRIPT)
         return TL_CONTENT_SCRIPT;
     if (name == TL_PLAINTEXT)
         return TL_CONTENT_PLAINTEXT;
-    if (tl_categories(name) & TL_IS_RAW_TEXT || (name == TL_NOSCRIPT && b->context->scripting))
+    if (tl_categories(name) & TL_IS_RAW_TEXT || (name == TL_NOSCRIPT && scripting))
         return TL_CONTENT_RAWTEXT;
     return tl_categories(name) & TL_IS_ESCAPABLE_RAW_TEXT ? TL_CONTENT_RCDATA : TL_CONTENT_DATA;
 }
@@ -141,8 +142,9 @@ static bool begin_fragment(tl_whatwg *b, const tl_fragment *fragment) {
     b->has_form = html_name == TL_FORM;
     b->tokenizer->allows_cdata = fragment->space != TL_NAMESPACE_HTML;
     /* No start tag was read, so no end tag is appropriate. */
-    if (content_of(b, html_name) != TL_CONTENT_DATA)
-        tl_tokenizer_set_content(b->tokenizer, content_of(b, html_name), TL_LITERAL(""));
+    tl_content content = tl_whatwg_content(html_name, b->context->scripting);
+    if (content != TL_CONTENT_DATA)
+        tl_tokenizer_set_content(b->tokenizer, content, TL_LITERAL(""));
 
     tl_open_element *root =
         tl_stack_push(&b->stack, TL_HTML, TL_NAMESPACE_HTML, tl_categories(TL_HTML));
@@ -155,6 +157,10 @@ static bool begin_fragment(tl_whatwg *b, const tl_fragment *fragment) {
     }
     tl_reset_insertion_mode(b);
     return true;
+}
+
+void tl_whatwg_assume_quirks(tl_builder *builder) {
+    ((tl_whatwg *)builder)->is_quirky = true;
 }
 
 tl_builder *tl_whatwg_new(tl_context *context, tl_tokenizer *tokenizer, tl_sink *sink,

@@ -15,3 +15,21 @@ typedef struct tl_fragment {
  * Returns NULL, and fails the context, if memory runs out. */
 tl_builder *tl_whatwg_new(tl_context *context, tl_tokenizer *tokenizer, tl_sink *sink,
                           const tl_fragment *fragment);
+
+/* How an HTML element's contents are read. */
+tl_content tl_whatwg_content(tl_name name, bool scripting);
+
+/* The rest take a builder from tl_whatwg_new that has had no token yet. */
+
+/* Puts a fragment in quirks mode. */
+void tl_whatwg_assume_quirks(tl_builder *builder);
+
+/* Sees each token within a confined noscript, and must hand it to `builder`. All zeros is none. */
+typedef struct tl_noscript_client {
+    void (*process)(void *client, tl_builder *builder, const tl_token *token);
+    void *client;
+} tl_noscript_client;
+
+/* For edits, with scripting off: a noscript still holds elements, but all else has the place that
+ * it has with scripting on. There must be no reporter. */
+void tl_whatwg_confine_noscript(tl_builder *builder, tl_noscript_client client);

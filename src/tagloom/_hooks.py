@@ -29,3 +29,10 @@ def form_owner() -> object:
     from tagloom._forms import form_owner
 
     return form_owner
+
+
+@provide
+def new_joiner() -> object:
+    from tagloom._encoding.transcoders import Joiner
+
+    return Joiner

@@ -11,6 +11,7 @@ from libc.string cimport memset
 from tagloom._core cimport c
 from tagloom._core.attributes cimport (
     Attributes,
+    Draft,
     Tag,
     check_comment,
     check_raw_text,
@@ -26,7 +27,6 @@ from tagloom._core.source cimport (
     attributes_of,
     build_from,
     check_tree_input,
-    class_names,
     copy_of,
     element_name,
     held_by_transcoder,
@@ -51,6 +51,6 @@ include "tree/forms.pxi"
 include "tree/outside.pxi"
 include "dom_parts/select.pxi"
 include "tree/attributes.pxi"
-include "dom_parts/edits.pxi"
-include "dom_parts/records.pxi"
-include "dom_parts/splice.pxi"
+include "tree/edits.pxi"
+include "tree/records.pxi"
+include "tree/splice.pxi"

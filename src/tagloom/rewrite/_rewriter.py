@@ -6,21 +6,12 @@ import copy
 import inspect
 from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar, Unpack, cast, overload
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack, cast, overload
 
 from tagloom._awaiting import is_async, waiting_for, waiting_task
-from tagloom._core.rewrite import (
-    Comment,
-    DocumentEnd,
-    Element,
-    Plan,
-    Rule,
-    Session,
-    Target,
-    Text,
-    output_of,
-)
+from tagloom._core.rewrite import Comment, DocumentEnd, Element, Session, Text, output_of
 from tagloom._pipe import Pipe
+from tagloom.rewrite._plan import Plan, Rule, Target
 from tagloom.select import check_streaming
 
 if TYPE_CHECKING:
@@ -44,6 +35,7 @@ class ParsingOptions(TypedDict, total=False):
     scripting: bool
     recover_quotes: bool
     limits: Limits | None
+    context: str | None
 
 
 class Options(ParsingOptions, total=False):
@@ -53,20 +45,12 @@ class Options(ParsingOptions, total=False):
     url: str | None
 
 
-class _Registration(NamedTuple):
-    target: Target | None  # None for the document's end
-    handler: Callable[[Any], object]
-    selector: str | None
-    whole: bool
-    templates: bool
-    label: str | None
-
-
 class Rewriter:
     """Runs handlers on a document as it streams by, and copies all that they leave alone.
 
     One Rewriter serves any number of documents and threads. The keywords are defaults, which
-    each call may override.
+    each call may override. With `context`, an element's name as for `parse_fragment`, the input is
+    a fragment.
     """
 
     def __init__(
@@ -77,6 +61,7 @@ class Rewriter:
         scripting: bool = False,
         recover_quotes: bool = False,
         limits: Limits | None = None,
+        context: str | None = None,
     ) -> None:
         self._defaults = Options(
             encoding=encoding,
@@ -84,9 +69,10 @@ class Rewriter:
             scripting=scripting,
             recover_quotes=recover_quotes,
             limits=limits,
+            context=context,
             state=None,
         )
-        self._registered: list[_Registration] = []
+        self._registered: list[Rule] = []
         # What a trace calls the handlers that are registered from now on.
         self._label: str | None = None
         self._awaits = False
@@ -94,7 +80,7 @@ class Rewriter:
         self._notes: dict[str, Any] = {}
         # Each takes a page's URL, and may give a Rewriter that has that page first.
         self._preludes: list[Callable[[str | None], Rewriter | None]] = []
-        self._planned = (0, Plan((), ()))
+        self._planned = (0, Plan(()))
         self.open()  # A wrong keyword is refused here, not at the first document.
 
     @overload
@@ -114,7 +100,9 @@ class Rewriter:
         `text` and `inner_html`. With `templates`, the contents of templates are searched too.
         """
         check_streaming(selector)
-        return self._register(Target.ELEMENTS, selector, handler, whole, templates)
+        return self._register(
+            Target.ELEMENTS, handler, selector=selector, whole=whole, templates=templates
+        )
 
     def remove(self, selector: str, *, templates: bool = False) -> None:
         """Remove each element that matches, with all that it contains."""
@@ -169,12 +157,12 @@ class Rewriter:
     def on_late_tag(self, handler: _OnElement) -> _OnElement:
         """Call a handler for each `<html>` or `<body>` tag that comes after its element has been
         handled. A browser adds its attributes to that element; they are all that can be edited."""
-        self._register(Target.LATE_TAGS, None, handler, False, True)
+        self._register(Target.LATE_TAGS, None)(handler)
         return handler
 
     def on_end(self, handler: _OnEnd) -> _OnEnd:
         """Call a handler at the end of each document."""
-        self._register(None, None, None, False, False)(handler)
+        self._register(Target.END, None)(handler)
         return handler
 
     @overload
@@ -225,11 +213,7 @@ class Rewriter:
         count, plan = self._planned
         if count != len(self._registered):
             registered = tuple(self._registered)
-            rules = (
-                Rule(each.target, *each[1:5]) for each in registered if each.target is not None
-            )
-            at_end = (each.handler for each in registered if each.target is None)
-            plan = Plan(tuple(rules), tuple(at_end))
+            plan = Plan(registered)
             self._planned = (len(registered), plan)
         return plan
 
@@ -240,36 +224,38 @@ class Rewriter:
             each._replace(handler=wrap(each.handler, each.selector, each.label))
             for each in self._registered
         ]
-        twin._planned = (0, Plan((), ()))
+        twin._planned = (0, Plan(()))
         return twin
+
+    def _on_lines(
+        self,
+        selector: str | None,
+        handler: _OnText,
+        *,
+        outside: str | None = None,
+        templates: bool = False,
+    ) -> None:
+        """As on_text, but when the input runs dry in a text, its whole lines are handed over."""
+        self._on_leaves(Target.LINES, selector, handler, outside, templates)
 
     def _on_leaves(
         self, target: Target, selector: Any, handler: Any, outside: str | None, templates: bool
     ) -> Any:
         if callable(selector) and handler is None:
             selector, handler = None, selector
-        parent = ""
-        for pseudo_class, scope in (("is", selector), ("not", outside)):
+        for scope in (selector, outside):
             if scope is not None:
                 check_streaming(scope)
-                parent += f":{pseudo_class}({scope}, :is({scope}) *)"
-        return self._register(target, parent or None, handler, False, templates)
+        return self._register(
+            target, handler, selector=selector, outside=outside, templates=templates
+        )
 
-    def _register(
-        self,
-        target: Target | None,
-        selector: str | None,
-        handler: Any,
-        whole: bool,
-        templates: bool,
-    ) -> Any:
+    def _register(self, target: Target, handler: Any, **where: Any) -> Any:
         def register(handler: Any) -> Any:
             _check_handler(handler)
             plain = waiting_for(handler) if is_async(handler) else handler
             self._awaits |= plain is not handler
-            self._registered.append(
-                _Registration(target, plain, selector, whole, templates, self._label)
-            )
+            self._registered.append(Rule(target, plain, self._label, **where))
             return handler
 
         return register if handler is None else register(handler)

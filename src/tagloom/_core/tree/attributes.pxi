@@ -12,13 +12,13 @@ cdef class ElementAttributes(Attributes):
     cdef Tree tree
     cdef tl_node_id id
 
-    cdef int acquire(self, Tag *tag, bint to_edit) except -1:
+    cdef int borrow(self, Tag *tag, bint to_edit) except -1:
         if self.tree is None:
-            return Attributes.acquire(self, tag, to_edit)
+            return Attributes.borrow(self, tag, to_edit)
         if to_edit:
-            self.tree.hold_to_edit()
+            self.tree.hold_to_edit(True)
         else:
-            self.tree.hold()
+            self.tree.lock()
         tag.context = self.tree.dom.context
         tag.bytes = tl_dom_tag(&self.tree.dom, self.id)
         tag.space = space_of(self.tree, self.id)
@@ -41,6 +41,25 @@ cdef class ElementAttributes(Attributes):
             attributes = attributes_of(tag.context, self.codec, tag.bytes, tag.space)
             self.tree.attributes[self.id] = attributes
         return attributes
+
+    cdef Draft draft(self):
+        return None if self.tree.drafts is None else self.tree.drafts.get(self.id)
+
+    cdef int keep_draft(self, Draft draft) except -1:
+        if self.tree.drafts is None:
+            self.tree.drafts = {}
+        if draft is not None:
+            self.tree.drafts[self.id] = draft
+        else:
+            del self.tree.drafts[self.id]
+        return 0
+
+
+cdef void settle_drafts(Tree tree) noexcept:
+    """If memory runs out, the rest stay for the next try."""
+    for id in list(tree.drafts):
+        attributes_at(tree, id).settle()
+    tree.drafts = None
 
 
 cdef inline Attributes attributes_at(Tree tree, tl_node_id id):

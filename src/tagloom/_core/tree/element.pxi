@@ -57,7 +57,7 @@ cdef class Element(Container):
     @property
     def classes(self):
         """A new list of the distinct names in its class attribute."""
-        return class_names(attributes_at(self.tree, self.id).find("class"))
+        return attributes_at(self.tree, self.id).classes()
 
     @property
     def form(self):
@@ -68,7 +68,9 @@ cdef class Element(Container):
     @property
     def start_tag(self):
         """The token of its start tag in the source, or None if it has none there."""
+        self.tree.steady()
         cdef uint32_t start = entry(self).start, end = tl_dom_inner_start(&self.tree.dom, self.id)
+        self.tree.unsteady()
         return self.tree.page.tag(start, end) if start < end else None
 
     @property

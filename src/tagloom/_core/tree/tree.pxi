@@ -39,6 +39,8 @@ cdef class Tree:
     cdef dict forms  # the id of each parsed control's form, found on first use
     cdef dict attributes  # by id, of the last few elements whose attributes were read in full
 
+    cdef dict drafts  # by id: edits to long tags, which `hold` puts into their bytes; or None
+
     # What queries, and what other modules, have found out since the last edit; or None.
     cdef object searches
     cdef dict notes
@@ -56,6 +58,11 @@ cdef class Tree:
         PyMem_Free(self.objects)
 
     cdef inline void hold(self) noexcept:
+        self.lock()
+        if self.drafts is not None and self.holds == 1:
+            settle_drafts(self)
+
+    cdef inline void lock(self) noexcept:
         """Keeps other threads out. Even a GIL cannot, as a call may run Python code midway."""
         cdef unsigned long thread = PyThread_get_thread_ident()
         if tl_load_shared(&self.holder) != thread:
@@ -76,10 +83,13 @@ cdef class Tree:
         self.waiters -= 1
         self.holder_has_mutex = True
 
-    cdef int hold_to_edit(self) except -1:
+    cdef int hold_to_edit(self, bint keeps_drafts=False) except -1:
         if tl_load_shared(&self.holder) == PyThread_get_thread_ident():
             raise RuntimeError("a document cannot be edited from within one of its own methods")
-        self.hold()
+        if keeps_drafts:
+            self.lock()
+        else:
+            self.hold()
         self.is_edited = True
         self.searches = self.notes = None
         return 0
@@ -95,7 +105,7 @@ cdef class Tree:
     cdef inline void steady(self) noexcept:
         """As `hold`, for steps that run no Python code, and for which a GIL is enough."""
         if FREE_THREADED:
-            self.hold()
+            self.lock()
 
     cdef inline void unsteady(self) noexcept:
         if FREE_THREADED:

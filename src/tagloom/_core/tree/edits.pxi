@@ -238,6 +238,7 @@ cdef int rename(Tree tree, tl_node_id element, name) except -1:
             for child in children:
                 mark_moved(tree, child)
         set_name(tree, element, atom)
+        tree.lasting_notes = None
         tree.dom.nodes[element].flags |= TL_NODE_NEW_END_TAG
         return 0
     finally:
@@ -251,7 +252,7 @@ cdef void set_name(Tree tree, tl_node_id element, tl_name name) noexcept:
 
 
 cdef int set_leaf_text(Tree tree, tl_node_id id, str text) except -1:
-    cdef int kind = tree.dom.nodes[id].kind
+    cdef int kind = tree.node(id).kind
     cdef tl_node_id parent, sibling
     if kind not in (TL_NODE_TEXT, TL_NODE_COMMENT):
         raise AttributeError(f"the text of this {KINDS[kind]} node cannot be set; replace the node")

@@ -25,14 +25,23 @@ cdef bytes new_attribute_name(const tl_context *context, Codec codec, str name):
     return utf8 if PyUnicode_IS_COMPACT_ASCII(name) else codec.to_core(name, False)
 
 
-cdef bytes new_value(const Tag *tag, Codec codec, str value):
-    cdef tl_buffer out = EMPTY
-    cdef bytes utf8 = utf8_of(value)
-    if memchr(<const char *>utf8, 0, len(utf8)):
+cdef str without_nul(str value):
+    if "\0" in value:
         raise ValueError("an attribute's value cannot hold a NUL character")
+    return value
+
+
+cdef bytes new_value(const Tag *tag, Codec codec, str value, bytes old):
+    """Template code stays code if the `old` value has it, or else the rest of the tag."""
+    cdef tl_buffer out = EMPTY
+    cdef bytes utf8 = utf8_of(without_nul(value))
     if tl_may_need_escaping(tag.context, view_of(utf8)):
-        tl_escape_value(tag.context, view_of(utf8), tag.bytes, &out)
+        if not tl_escape_value(tag.context, view_of(utf8), view_of(old), &out):
+            out.length = 0
+            tl_escape_value(tag.context, view_of(utf8), tag.bytes, &out)
         utf8 = taken(&out)
+        if not utf8.isascii():
+            return codec.to_core(utf8.decode("utf-8", "surrogatepass"))
     if PyUnicode_IS_COMPACT_ASCII(value):
         return utf8
     return codec.to_core(utf8.decode("utf-8", "surrogatepass"))
@@ -40,16 +49,17 @@ cdef bytes new_value(const Tag *tag, Codec codec, str value):
 
 cdef bytes changed_value(const Tag *tag, Codec codec, tl_bytes raw, str old, str new):
     """Like `new_value`, but what stays of the old value keeps its references and line ends."""
-    cdef bytes value = new_value(tag, codec, new)
+    cdef bint has_code = tag.context.syntax.delimiter_count
+    cdef bytes value = new_value(tag, codec, new, copy_of(raw) if has_code else b"")
     cdef bint is_literal = (
         PyUnicode_IS_COMPACT_ASCII(old) and <size_t>len(old) == raw.length and "&" not in old
     )
-    if is_literal or tag.context.syntax.delimiter_count:
+    if is_literal or has_code:
         return value
-    if new_value(tag, codec, old) == copy_of(raw):
+    if new_value(tag, codec, old, b"") == copy_of(raw):
         return value
     spellings = {
-        new_value(tag, codec, codec.decode(view_of(piece), c.TL_DECODE_ATTRIBUTE)): piece
+        new_value(tag, codec, codec.decode(view_of(piece), c.TL_DECODE_ATTRIBUTE), b""): piece
         for piece in pieces_of(copy_of(raw))
         if b"<" not in piece and b">" not in piece
     }
@@ -62,6 +72,34 @@ cdef list pieces_of(bytes value):
     import re
 
     return re.split(rb"(?<=[/?, \n])", value)
+
+
+cdef list parts_of(const Tag *tag, Codec codec, tl_bytes value):
+    cdef tl_opaque_search search
+    cdef tl_opaque code
+    cdef size_t done = 0, at = 0
+    cdef list parts = []
+    memset(&search, 0, sizeof(search))
+    while True:
+        code = tl_next_code(tag.context, &search, tag.context.encoding.family, value, &at)
+        if not code.length:
+            at = value.length
+        text = codec.decode(tl_bytes(value.data + done, at - done), c.TL_DECODE_ATTRIBUTE)
+        parts.append((text, "text"))
+        if not code.length:
+            return parts
+        text = codec.decode(tl_bytes(value.data + at, code.length), c.TL_DECODE_ATTRIBUTE)
+        is_silent = code.delimiter.kind in (TL_CODE_STATEMENT, TL_CODE_COMMENT)
+        parts.append((text, "statement" if is_silent else "expression"))
+        done = at = at + code.length
+
+
+cdef bint has_statement(const Tag *tag, Codec codec) except -1:
+    if tag.context.syntax.delimiter_count:
+        for _, kind in parts_of(tag, codec, tag.bytes):
+            if kind == "statement":
+                return True
+    return False
 
 
 cdef bytes renamed_tag(const tl_context *context, Codec codec, tl_bytes tag, name):

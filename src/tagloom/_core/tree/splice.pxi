@@ -97,8 +97,6 @@ cdef object spliced(Tree tree, tl_explicitness explicitness):
 
 cdef bytes transcoded_back(Page page, bytes output, const tl_buffer *copies):
     """Unchanged runs get their own bytes, which encoding them again might not give."""
-    from tagloom._encoding.transcoders import Joiner
-
     cdef list pieces = []
     cdef size_t done = 0
     cdef tl_copy copy
@@ -107,5 +105,5 @@ cdef bytes transcoded_back(Page page, bytes output, const tl_buffer *copies):
         pieces.append(page.original(copy.start, copy.end))
         done = copy.output_start + copy.end - copy.start
     pieces.append(page.codec.from_core(output[done:]))
-    joiner = Joiner(page.codec.name)
+    joiner = hooks.new_joiner(page.codec.name)
     return b"".join(map(joiner.add, pieces)) + joiner.rest

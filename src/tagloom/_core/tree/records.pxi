@@ -249,6 +249,10 @@ cdef set reachable_nodes(Tree tree):
 
 def _node_of(Document document not None, tl_node_id id):
     cdef Tree tree = document.tree
-    require(id < tree.dom.count)
-    require(tree.dom.nodes[id].parent != TL_NO_PARENT or has_flag(tree, id, TL_NODE_EDITS))
-    return node_at(tree, id)
+    tree.hold()
+    try:
+        require(id < tree.dom.count)
+        require(tree.dom.nodes[id].parent != TL_NO_PARENT or has_flag(tree, id, TL_NODE_EDITS))
+        return node_at(tree, id)
+    finally:
+        tree.let_go()

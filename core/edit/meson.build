@@ -1,0 +1,8 @@
+core_sources += files(
+  'output.c',
+  'questions.c',
+  'raw_text.c',
+  'seam.c',
+  'spelling.c',
+  'writer.c',
+)
