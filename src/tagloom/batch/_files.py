@@ -12,7 +12,7 @@ from typing import BinaryIO
 from tagloom._io.atomic import TEMPORARY_PREFIX, refuse_to_replace, written_atomically
 from tagloom._io.folders import PAGE_SUFFIXES, names_under, url_under, wanted
 from tagloom.batch._storage import STANDARD_INPUT, filesystem_of, is_on_web, is_url, retried
-from tagloom.links._urls import parse_absolute
+from tagloom.urls._resolving import parse_absolute
 
 ARCHIVE_SUFFIXES = (".warc", ".warc.zst", ".arc", ".wacz")
 SUFFIXES = (*PAGE_SUFFIXES, *ARCHIVE_SUFFIXES)

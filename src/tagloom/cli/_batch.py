@@ -12,7 +12,7 @@ from tagloom.batch._job import Job, Summary
 from tagloom.batch._map import run_job
 from tagloom.batch._storage import STANDARD_INPUT
 from tagloom.cli._console import UsageError, counted, report
-from tagloom.links._urls import parse_absolute
+from tagloom.urls._resolving import parse_absolute
 
 _BAR_WIDTH = 30
 _SECONDS_BETWEEN_DRAWINGS = 0.1
