@@ -10,10 +10,11 @@ from tagloom._extras import require
 if not TYPE_CHECKING:
     require("bs4", "bs4")
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, XMLParsedAsHTMLWarning
 from bs4.builder import HTMLTreeBuilder, builder_registry
 from bs4.dammit import EncodingDetector
 from bs4.element import (
+    AttributeDict,
     Comment,
     Doctype,
     NavigableString,
@@ -84,10 +85,20 @@ class TagloomTreeBuilder(HTMLTreeBuilder):
         else:
             document = tagloom.parse(markup, encoding=soup.original_encoding, **self._options)
             soup.original_encoding = document.encoding
+        is_declared_xml = markup[:5] in ("<?xml", b"<?xml")
+        if is_declared_xml and not (document.root and document.root.start_tag):
+            warnings.warn(XMLParsedAsHTMLWarning.MESSAGE, XMLParsedAsHTMLWarning, stacklevel=4)
         self._fill(soup, document)
 
     def test_fragment_to_document(self, fragment: str) -> str:
         return f"<html><head></head><body>{fragment}</body></html>"
+
+    def _assigned_one_by_one(self, values: dict[str, str]) -> Any:
+        """A dict's constructor would pass by a subclass's `__setitem__`."""
+        attrs = self.attribute_dict_class()
+        for name, value in values.items():
+            attrs[name] = value
+        return attrs
 
     def _fill(self, soup: BeautifulSoup, document: tagloom.Document) -> None:
         """Links the nodes itself. The soup's own methods for that collapse white space, and take
@@ -97,6 +108,8 @@ class TagloomTreeBuilder(HTMLTreeBuilder):
         plain_class = classes.get(NavigableString, NavigableString)
         containers = self.string_containers if plain_class is NavigableString else {}
         strainer = soup.parse_only
+        is_usual = self.attribute_dict_class is AttributeDict
+        make_attrs: Any = AttributeDict if is_usual else self._assigned_one_by_one
         previous: PageElement | None = None
         stack: list[tuple[Tag, Any, Iterator[Any]]] = [(soup, plain_class, iter(document))]
         while stack:
@@ -105,7 +118,7 @@ class TagloomTreeBuilder(HTMLTreeBuilder):
             for node in children:
                 kind = node.kind
                 if kind == "element":
-                    name, attrs = node.tag, self.attribute_dict_class(node.attrs.copy())
+                    name, attrs = node.tag, make_attrs(node.attrs.copy())
                     if only and not only.allow_tag_creation(None, name, attrs):
                         stack.append((soup, plain_class, iter(node.children)))
                         break
