@@ -1,24 +1,29 @@
 """List the links of pages, folders, web archives and URLs, as absolute URLs.
 
+With --check, report the dead links of a built site instead.
+
 examples:
   tagloom links page.html --base-url https://example.com/
   tagloom links crawl/ -o links.parquet --select main --not-select .ad
   tagloom links s3://crawl/warcs/ -o s3://graph/links.parquet --scheduler tcp://head:8786
+  tagloom links --check public/
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from tagloom._encoding.content_type import known_charset
 from tagloom.batch._formats import SUFFIXES
 from tagloom.batch._job import Job
+from tagloom.batch._link_columns import LinkColumnsJob
 from tagloom.batch._page import Choice, Page
 from tagloom.cli._batch import add_batch_options, checked_format, names_in, run_batch
 from tagloom.cli._console import FAILURE, SUCCESS, UsageError, counted, describe, report
+from tagloom.cli._dead_links import add_check_options, check_sites, refuse_misplaced_options
 from tagloom.cli._options import add_parsing_options, parsing_options
-from tagloom.links import LinkExtractor
+from tagloom.links import Link, LinkExtractor
 from tagloom.links._normalizer import STEPS
 from tagloom.links._options import HTML_TYPES, read_toml
 
@@ -45,6 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--config", metavar="FILE", help="read options from TOML; those given here override them"
     )
     _add_link_options(parser)
+    add_check_options(parser)
     add_parsing_options(parser)
 
 
@@ -84,6 +90,9 @@ def _add_link_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    refuse_misplaced_options(args, add_arguments)
+    if args.check:
+        return check_sites(args)
     try:
         extractor = LinkExtractor(**_extractor_options(args))
         job = _job(args, extractor.options)
@@ -110,7 +119,10 @@ def _job(args: argparse.Namespace, options: dict[str, Any]) -> Job:
     # The job chooses the pages, since a URL that is named is read even if it is a sitemap.
     extractor = LinkExtractor(**options | {"link_data": has_data, "content_types": ()})
     extractor.extract(b"", "")  # refuses selectors that cannot stream
-    return Job(_Rows(extractor, has_data, choice.has_type(header)), format, choice)
+    reads_untyped = choice.has_type(header)
+    if format.name == "parquet":
+        return LinkColumnsJob(_Rows(extractor, None, reads_untyped), format, choice)
+    return Job(_Rows(extractor, Link.as_dict if has_data else _bare, reads_untyped), format, choice)
 
 
 def _extractor_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -132,14 +144,17 @@ def _extractor_options(args: argparse.Namespace) -> dict[str, Any]:
 @dataclass(frozen=True)
 class _Rows:
     extractor: LinkExtractor
-    has_data: bool
+    # Without it, the links themselves are the rows.
+    row_of: Callable[[Link], dict[str, Any]] | None
     # Whether the type that is assumed for a page with no header is one to read.
     reads_untyped: bool
 
-    def __call__(self, page: Page) -> Iterator[dict[str, Any]]:
+    def __call__(self, page: Page) -> Iterator[Any]:
         if page.content_type is None and not self.reads_untyped:
             return iter(())
         links = self.extractor.extract(page.source, page.url, content_type=page.content_type)
-        if self.has_data:
-            return (link.as_dict() for link in links)
-        return ({"url": link.url, "referrer": link.referrer} for link in links)
+        return links if self.row_of is None else map(self.row_of, links)
+
+
+def _bare(link: Link) -> dict[str, Any]:
+    return {"url": link.url, "referrer": link.referrer}
