@@ -27,7 +27,7 @@ Columns = Mapping[str, Any]
 # Some rows, encoded: a memoryview of text, or an Arrow record batch. Both have `nbytes`.
 Batch = Any
 
-_BY_SUFFIX = {"": "urls", ".urls": "urls", ".ndjson": "jsonl"} | {s: f for f, s in SUFFIXES.items()}
+_BY_SUFFIX = {".urls": "urls", ".ndjson": "jsonl"} | {s: f for f, s in SUFFIXES.items()}
 _BYTES_PER_ROW_GROUP = 32 << 20
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 # JSON allows these in a string, but many readers end a line at them.
@@ -49,22 +49,27 @@ class Format:
     columns: Columns | None
     is_gzipped: bool = False
 
+    @staticmethod
+    def name_for(name: str | None, output: str, among: Mapping[str, str] = SUFFIXES) -> str:
+        """That name, or else the format that the output's name ends in, or else the first."""
+        suffix = os.path.splitext(output.lower().rstrip("/").removesuffix(".gz"))[1]
+        if name is None and suffix and _BY_SUFFIX.get(suffix) not in among:
+            endings = ", ".join(among.values())
+            raise ValueError(f"{output}: name a format, or end the name in one of {endings}")
+        name = name or _BY_SUFFIX.get(suffix) or next(iter(among))
+        if name not in among:
+            raise ValueError(f"the format must be one of {', '.join(among)}, not {name!r}")
+        return name
+
     @classmethod
     def choose(cls, name: str | None, output: str, columns: Columns | None) -> "Format":
-        """The format of that name, or else the one that the output's name ends in."""
-        stem = output.lower().rstrip("/")
-        suffix = os.path.splitext(stem.removesuffix(".gz"))[1]
-        if name is None and suffix not in _BY_SUFFIX:
-            endings = ", ".join(SUFFIXES.values())
-            raise ValueError(f"{output}: name a format, or end the name in one of {endings}")
-        name = name or _BY_SUFFIX[suffix]
-        if name not in SUFFIXES:
-            raise ValueError(f"the format must be one of {', '.join(SUFFIXES)}, not {name!r}")
+        name = cls.name_for(name, output)
         if name in ("csv", "parquet") and not columns:
             raise ValueError(f"{name} needs columns, such as columns={{'url': str, 'words': int}}")
         if name == "parquet":
             _schema(columns or {})
-        return cls(name, dict(columns) if columns else None, stem.endswith(".gz"))
+        is_gzipped = output.lower().rstrip("/").endswith(".gz")
+        return cls(name, dict(columns) if columns else None, is_gzipped)
 
     @property
     def suffix(self) -> str:

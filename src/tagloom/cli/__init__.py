@@ -26,7 +26,8 @@ COMMANDS = {
     "tokens": "print a page's tokens as JSON Lines",
     "edit": "edit pages, and change nothing else in them",
     "proxy": "run a proxy that filters pages",
-    "links": "list the links of pages and WARC archives",
+    "links": "list the links of pages and WARC archives, or find a site's dead ones",
+    "extract": "turn pages and WARC archives into records, by a schema",
 }
 
 # A shell reports a process that a signal has ended as this plus the signal's number.
