@@ -50,8 +50,17 @@ class TestTables:
             table_rows(doc.select_one("table"))
 
 
-FORM_DATA = """([markup, pressed]) => {
-    const doc = new DOMParser().parseFromString(markup, "text/html");
+# Only in a frame does Chromium give a control to the form that was open when it was parsed.
+# Crawled pages get none, since there they would load things.
+FORM_DATA = """([markup, pressed, isCrawled]) => {
+    let doc;
+    if (isCrawled) doc = new DOMParser().parseFromString(markup, "text/html");
+    else {
+        if (!frames.length) document.body.innerHTML = "<iframe sandbox=allow-same-origin></iframe>";
+        doc = frames[0].document;
+        doc.write(markup);
+        doc.close();
+    }
     return [...doc.querySelectorAll("form")].map(form => {
         const button = [...doc.querySelectorAll("#pressed")].find(b => pressed && b.form === form);
         const pairs = [...new FormData(form, button)];
@@ -131,7 +140,7 @@ class TestForms:
 
     def test_crawled_pages(self, tab):
         texts = [page.decode() for page in list(pages("news").values())[::12]]
-        expected = [tab.evaluate(FORM_DATA, [text, False]) for text in texts]
+        expected = [tab.evaluate(FORM_DATA, [text, False, True]) for text in texts]
         assert any(map(any, expected))
         assert list(map(ours, texts)) == expected
 

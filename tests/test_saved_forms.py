@@ -63,6 +63,7 @@ COMMAND_LINES = [
     (["explain"], "“brûlée”"),
     (["edit", "--remove", "span", "--set", "img", "title=Thé"], 'alt="Été" title="Thé">'),
     (LINKS, "/th%C3%A9"),
+    (["extract", "--field", "alt=img::attr(alt)"], '"alt": "Été"'),
 ]
 
 
