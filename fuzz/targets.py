@@ -31,6 +31,12 @@ RARITIES = [
     "<head><img><p id=a>x<body class=a>y",
     "<base href=/a/><a href=b>c<img alt=d srcset='e 1x, f 2x'></a><style>@import 'g'</style>",
     "<style>@import 'a';@namespace b url(c);p{d:u\\72l(e\\)),image-set('f' 1x)/*g*/!important}",
+    "a<p style='display:flex;white-space:pre-line'>b\n<i style=display:contents>c</i><br>d</p>"
+    "<b style='visibility:hidden!important;float:left'>e<u style=visibility:visible>f</u></b>"
+    "<img align=left><dialog open>g</dialog><object data=h>i</object><button> j </button>",
+    "<svg><switch><text display=none>a</text><text visibility=hidden>b</switch><title>c</svg>"
+    "<math><mphantom>d</mphantom><semantics>e<annotation>f</math><table><td hidden><td>g<tr><td>",
+    "<meta charset=gbk>\x8f¡¡ ©<p title=中文>𠀀0Ā1 “a”",
 ]
 
 
