@@ -1,6 +1,6 @@
 #include "select/catalog.h"
 
-enum { LEAST_BUCKETS = 256 };
+enum { LEAST_BUCKETS = 256, SHORT_SOURCE = 1024 };
 
 void tl_catalog_free(tl_catalog *catalog) {
     /* Nothing is built before the nodes are numbered. */
@@ -83,6 +83,11 @@ static const tl_posting *first_from(const tl_catalog *catalog, tl_bucket bucket,
     return bucket.next;
 }
 
+/* A guess from its source, which spares numbering a page that is read row by row. */
+static bool looks_small(const tl_dom *dom, tl_node_id top) {
+    return top != TL_DOCUMENT && dom->nodes[top].end - dom->nodes[top].start < SHORT_SOURCE;
+}
+
 static bool would_serve(const tl_catalog *catalog, const tl_dom *dom, tl_node_id top,
                         bool enters_templates) {
     tl_order place = catalog->places[top];
@@ -107,6 +112,8 @@ bool tl_candidates_begin(tl_candidates *candidates, const tl_dom *dom, tl_catalo
     size_t which = tl_index_for(key);
     const tl_index *index = &catalog->indexes[which];
     if (key == TL_ANY_KEY || catalog->spent[which] <= dom->count / 2)
+        return true;
+    if (!catalog->places && looks_small(dom, top) && catalog->spent[which] / 2 <= dom->count)
         return true;
     if (!tl_catalog_number(catalog, dom))
         return false;

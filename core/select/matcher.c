@@ -272,13 +272,15 @@ static bool needs_more_input(const tl_matcher *m, const tl_test *test, tl_node_i
 }
 
 static bool tag_passes(tl_matcher *m, const tl_test *test, tl_node_id id) {
-    tl_bytes tag = tl_dom_tag(m->dom, id);
-    m->tags_read++;
-    if (tag.length < test->shortest_tag || !tl_sieve_passes(test->sieve, tag))
-        return false;
     if (m->subject_id != id) {
+        m->tags_read++;
+        if (test != m->sieved) {
+            tl_sieve sieve = tl_sieve_of(test);
+            if (!tl_sieve_passes(&sieve, m->dom, &m->nodes[id]))
+                return false;
+        }
         m->subject_id = id;
-        tl_subject_set(&m->subject, m->nodes[id].name, m->nodes[id].space, tag);
+        tl_subject_set(&m->subject, m->nodes[id].name, m->nodes[id].space, tl_dom_tag(m->dom, id));
     }
     return tl_subject_passes(&m->subject, test);
 }

@@ -26,6 +26,7 @@ typedef struct tl_matcher {
     const tl_memo *unfinished;
     bool is_provisional; /* an answer depended on one of those */
     bool failed;
+    const tl_test *sieved; /* its sieve would be of no use, since the caller has applied it */
     size_t tags_read;
     tl_subject subject;
     tl_node_id subject_id;

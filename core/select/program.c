@@ -1,9 +1,14 @@
 #include "select/program.h"
 
-#include "select/sieve.h"
-
 /* Nearly every key that a stream looks up is absent, and should find its bucket empty. */
 enum { BUCKETS_PER_CLAUSE = 4 };
+
+static size_t plain_length(tl_bytes text) {
+    size_t length = 0;
+    while (length < text.length && text.data[length] >= ' ' && text.data[length] <= '~')
+        length++;
+    return length;
+}
 
 static void describe_tests(tl_program *program) {
     tl_test *tests = program->tests;
@@ -11,10 +16,10 @@ static void describe_tests(tl_program *program) {
         tl_test *test = &tests[i];
         test->atom = test->kind == TL_TEST_NAME ? tl_known_name(test->name) : TL_NO_NAME;
         if (test->kind >= TL_TEST_EQUALS && test->kind <= TL_TEST_SUBSTRING)
-            test->sieve = tl_sieve_for(test->value);
+            test->plain_length = plain_length(test->value);
         if (test->kind >= TL_TEST_ATTRIBUTE && test->kind <= TL_TEST_LANGUAGE)
             test->shortest_tag =
-                sizeof "<a >" - 1 + tl_sieve_for(test->name).length + test->sieve.length;
+                sizeof "<a >" - 1 + plain_length(test->name) + test->plain_length;
         test->uses_scope = test->kind == TL_TEST_SCOPE || test->kind == TL_TEST_TOP ||
                            tests[test->operand].uses_scope || tests[test->barrier].uses_scope ||
                            tests[test->if_true].uses_scope || tests[test->if_false].uses_scope;

@@ -73,10 +73,12 @@ typedef struct tl_test {
     int64_t step, first;  /* A and B of An+B; both fit 32 bits */
 
     /* Set by tl_program_prepare. */
-    tl_name atom;        /* of `name`, if that is a known element's */
-    tl_bytes sieve;      /* for `value`, if an attribute has to hold it */
-    size_t shortest_tag; /* in which an attribute could pass */
-    bool uses_scope;     /* it, or a test that it leads to */
+    tl_name atom;    /* of `name`, if that is a known element's */
+    bool uses_scope; /* it, or a test that it leads to */
+    /* If an attribute has to hold `value`: how much of its start is printable ASCII, which a tag in
+     * any encoding spells as itself or with references. */
+    size_t plain_length;
+    size_t shortest_tag; /* that could pass */
 } tl_test;
 
 /* Where a tree's search looks for a clause's matches: at the node that is searched, under it, and

@@ -1,19 +1,28 @@
-/* A glance at a tag's bytes, which spares reading its attributes if none can hold a wanted value.
- */
+/* A glance at a tag's bytes, which spares reading its attributes if none can pass a test. */
 #pragma once
 
-#include "base/bytes.h"
+#include "dom/dom.h"
+#include "select/program.h"
 
 typedef uint8_t tl_sieve_block __attribute__((vector_size(16)));
 
-/* The start of a value that the sieve can look for. Printable ASCII is spelled in a tag as itself
- * or as a reference, in every encoding. */
-static inline tl_bytes tl_sieve_for(tl_bytes value) {
-    size_t length = 0;
-    while (length < value.length && length < sizeof(tl_sieve_block) && value.data[length] >= ' ' &&
-           value.data[length] <= '~')
-        length++;
-    return (tl_bytes){value.data, length};
+/* The first, a middle and the last byte of what a test looks for, with the bit for lower case. */
+typedef struct tl_sieve {
+    tl_sieve_block first, middle, last;
+    size_t span, shortest_tag;
+} tl_sieve;
+
+static inline tl_sieve tl_sieve_of(const tl_test *test) {
+    const uint8_t *text = test->value.data;
+    size_t span = test->plain_length < sizeof(tl_sieve_block) ? test->plain_length
+                                                              : sizeof(tl_sieve_block);
+    tl_sieve sieve = {.span = span, .shortest_tag = test->shortest_tag};
+    if (span) {
+        sieve.first |= (uint8_t)(text[0] | 0x20);
+        sieve.middle |= (uint8_t)(text[span / 2] | 0x20);
+        sieve.last |= (uint8_t)(text[span - 1] | 0x20);
+    }
+    return sieve;
 }
 
 static inline tl_sieve_block tl_sieve_load(const uint8_t *p) {
@@ -22,26 +31,28 @@ static inline tl_sieve_block tl_sieve_load(const uint8_t *p) {
     return block;
 }
 
-/* False only if the tag has neither the text, in any letter case, nor a reference. It compares the
- * text's first, middle and last byte, at a block of places at a time. */
-static inline bool tl_sieve_passes(tl_bytes text, tl_bytes tag) {
-    const size_t block = sizeof(tl_sieve_block);
-    if (!text.length || tag.length < block)
+/* False only if the element's tag has neither the text, in any letter case, nor a reference. */
+static TL_ALWAYS_INLINE bool tl_sieve_passes(const tl_sieve *sieve, const tl_dom *dom,
+                                             const tl_node *element) {
+    if (TL_UNLIKELY(element->flags & TL_NODE_OWNS_BYTES))
         return true;
-    size_t last = text.length - 1 < tag.length - block ? text.length - 1 : tag.length - block;
-    size_t middle = last / 2;
-    uint8_t wanted[] = {text.data[0] | 0x20, text.data[middle] | 0x20, text.data[last] | 0x20};
+    size_t length = element->inner_start - element->start;
+    if (length < sieve->shortest_tag)
+        return false;
+    /* The last block runs on into whatever follows the tag, which can only let more through. */
+    if (!sieve->span || dom->source.length - element->inner_start < 2 * sizeof(tl_sieve_block))
+        return true;
+    const uint8_t *p = dom->source.data + element->start + (sizeof "<a b=" - 1);
+    const uint8_t *final = dom->source.data + element->inner_start - 1 - sieve->span;
     tl_sieve_block found = {0};
-    for (const uint8_t *p = tag.data, *final = p + tag.length - last - block;; p += block) {
-        p = p < final ? p : final;
-        tl_sieve_block left = tl_sieve_load(p), right = tl_sieve_load(p + last);
-        found |= (tl_sieve_block)((((left | 0x20) == wanted[0]) &
-                                   ((tl_sieve_load(p + middle) | 0x20) == wanted[1]) &
-                                   ((right | 0x20) == wanted[2])) |
+    do {
+        /* A reference in the text starts no later than the text's last byte would lie. */
+        tl_sieve_block left = tl_sieve_load(p), right = tl_sieve_load(p + sieve->span - 1);
+        found |= (tl_sieve_block)((((left | 0x20) == sieve->first) &
+                                   ((tl_sieve_load(p + sieve->span / 2) | 0x20) == sieve->middle) &
+                                   ((right | 0x20) == sieve->last)) |
                                   (left == '&') | (right == '&'));
-        if (p == final)
-            break;
-    }
+    } while ((p += sizeof found) <= final);
     uint64_t halves[2];
     memcpy(halves, &found, sizeof halves);
     return halves[0] | halves[1];

@@ -1,5 +1,6 @@
 #include "select/tree.h"
 
+#include "select/sieve.h"
 #include "tokenizer/attributes.h"
 #include "tokenizer/decode.h"
 
@@ -67,10 +68,34 @@ static bool begin_candidates(searcher *s, tl_candidates *candidates, tl_key key,
 
 /* One clause at a time, by its keys */
 
-static void try_candidates(searcher *s, const tl_clause *clause, tl_candidates *candidates) {
-    for (tl_node_id id; !is_done(s) && (id = tl_candidates_next(candidates));)
-        if (satisfies(&s->matcher, clause, id))
+/* The first test of an attribute that each match must pass; or else a test that asks nothing. */
+static const tl_test *leading_test(const tl_program *program, const tl_clause *clause) {
+    const tl_test *test = &program->tests[clause->entry];
+    while (test != program->tests && test->if_false == TL_REJECT && !test->shortest_tag)
+        test = &program->tests[test->if_true];
+    return test->if_false == TL_REJECT ? test : program->tests;
+}
+
+static void try_candidates(searcher *s, const tl_clause *clause, const tl_candidates *given) {
+    tl_matcher *m = &s->matcher;
+    tl_candidates candidates = *given; /* A copy can stay in registers. */
+    m->sieved = leading_test(m->program, clause);
+    const tl_sieve sieve = tl_sieve_of(m->sieved);
+    /* What an index gives for a class or an id has it, but for a collision. */
+    bool sieves = sieve.shortest_tag && candidates.key != TL_ANY_KEY &&
+                  !(candidates.is_indexed && tl_index_for(candidates.key) == TL_BY_CLASS_OR_ID);
+    size_t refused = 0;
+    for (tl_node_id id; (id = tl_candidates_next(&candidates));) {
+        if (sieves && !tl_sieve_passes(&sieve, m->dom, &m->nodes[id])) {
+            refused++;
+        } else if (satisfies(m, clause, id)) {
             add(s, s->found, (tl_match){id, clause->outcome});
+            if (is_done(s))
+                break;
+        }
+    }
+    m->tags_read += refused;
+    m->sieved = NULL;
 }
 
 /* Until its own index is built, a class is best sought among the elements of the right name. */
