@@ -19,6 +19,7 @@ import tagloom
 import tagloom.adapters.bs4
 from soup import soup as tag_soup
 from support import SAMPLE, each_page
+from tagloom._core.xml import as_xml
 from tagloom.adapters import Selector, to_etree, to_lxml
 
 both_trees = pytest.mark.parametrize("convert", [to_etree, to_lxml])
@@ -104,6 +105,13 @@ def test_every_adapter_copes_with_every_kind_of_character_everywhere():
     places = "<!doctype a{0} public 'b{0}' 'c{0}'><!--{0}--><?a b{0}><a{0} {0}b b{0} c='{0}'>{0}"
     for code in [*range(0x100), 0x2028, 0xD800, 0xDFFF, 0xFDD0, 0xFFFE, 0xFFFF, 0x1F600, 0x10FFFF]:
         check_every_adapter(places.format(chr(code)) + f"<svg><![CDATA[{chr(code)}]]>&#{code};")
+
+
+def test_what_only_looks_odd_in_xml_is_written_as_well_formed_xml():
+    page = "<p _a=1>]]>a]>b<script>]]]>></script>]]</x>><p _=1 _x0041_=2>"
+    check_every_adapter(page)
+    markup, odd = as_xml([tagloom.parse(page).body])
+    assert ElementTree.fromstring(markup).find("body/p").attrib == {"_a": "1"} and len(odd) == 1
 
 
 @pytest.mark.parametrize("name", ["é", "@click", "xmlns", "xml:lang", "xmlns:a", "=a"])

@@ -36,14 +36,24 @@ static tl_bytes reference_for(uint8_t byte) {
     }
 }
 
+static bool ends_with_brackets(const tl_buffer *out) {
+    return out->length >= 2 && out->data[out->length - 1] == ']' &&
+           out->data[out->length - 2] == ']';
+}
+
+/* References slow an XML parser down, and ">" needs one only in "]]>". */
 static void write_text(writer *self, tl_bytes text) {
     const uint8_t *p = text.data, *end = p + text.length;
     while (p < end) {
         const uint8_t *stop = tl_scan.find_any(p, end, (const uint8_t *)"&<>\r");
         tl_buffer_append(self->out, tl_bytes_between(p, stop));
-        if (stop < end)
-            tl_buffer_append(self->out, reference_for(*stop++));
-        p = stop;
+        if (stop == end)
+            break;
+        if (*stop == '>' && !ends_with_brackets(self->out))
+            tl_buffer_append_byte(self->out, '>');
+        else
+            tl_buffer_append(self->out, reference_for(*stop));
+        p = stop + 1;
     }
 }
 
@@ -61,9 +71,11 @@ static void write_value(writer *self, tl_bytes value) {
     }
 }
 
-/* "_x" starts the client's escapes. */
+/* "_" alone marks an odd node, and "_x" starts the client's escapes. */
 static bool is_plain_name(tl_bytes name) {
-    if (!name.length || !tl_is_alpha(name.data[0]) || tl_equal(name, TL_LITERAL("xmlns")))
+    if (!name.length || tl_equal(name, TL_LITERAL("xmlns")))
+        return false;
+    if (!tl_is_alpha(name.data[0]) && !(name.data[0] == '_' && name.length > 1))
         return false;
     for (size_t i = 1; i < name.length; i++) {
         uint8_t byte = name.data[i];
