@@ -103,6 +103,7 @@ def test_a_section_in_another_language_is_text():
         ("go", "{{ with .X }}a{{ else if .Y }}b{{- else }}c{{end}}"),
         ("handlebars", "{{#if x}}a{{else if y}}b{{~^~}}c{{/if}}"),
         ("handlebars", "{{^is x}}a{{else is y}}b{{else}}c{{/is}}"),
+        ("handlebars", "{{^if x}}a{{else if y}}b{{else}}c{{/if}}"),
         ("erb", "<% z = 1 # if\n if x %>a<% elsif y -%>b<% f(1); else %>c<% end %>"),
         ("php", "<?php if ($x) : ?>a<?php elseif ($y): ?>b<?php else: ?>c<?php endif ?>"),
         ("php", "<?php if ($x) { if (1) {} ?>a<?php } else if ($y) { ?>b<?php } else { ?>c<?php }"),
@@ -112,6 +113,8 @@ def test_a_section_in_another_language_is_text():
 )
 def test_branches_in_each_language(grammar, text):
     assert shape(grammar, text) == [("branch", "a", "b", "c")]
+    branches = Grammar.load(grammar).template(text).blocks[0].branches
+    assert [branch.condition is None for branch in branches] == [False, False, True]
 
 
 @pytest.mark.parametrize(

@@ -118,11 +118,11 @@ class Language:
         meaning = Meaning(text)
         meaning.names_parent = any(pattern.match(text) for pattern in self._parents)
         entries = self._entries.get(first_word(text)) or self._entries[None]
-        may_open, longest_end = True, 0
+        may_open = True
         for role, pattern, rule in entries:
             if (role == "opens" and not may_open) or not (match := pattern.match(text)):
                 continue
-            condition = match.rest if "..." in pattern.text else None
+            condition = (match.rest or text) if "..." in pattern.text else None
             if role == "opens":
                 meaning.opens = rule, match.name * _repeats_name(rule)
                 meaning.condition = _subject(match, meaning.opens[1]) or text
@@ -131,10 +131,7 @@ class Language:
             elif role == "follows":
                 meaning.follows.setdefault(rule, condition)
             elif role == "closes":
-                # `endif` is no case of `endNAME`.
-                if not match.name or len(pattern.literal) >= longest_end:
-                    meaning.closes.append((rule, match.name))
-                longest_end = max(longest_end, len(pattern.literal))
+                meaning.closes.append((rule, match.name))
             # The pattern that says most decides: `else {` is no further case of `... {`.
             may_open = False
         return meaning
@@ -203,7 +200,9 @@ def _entries_by_first_word(layers: Sequence[Layer]) -> dict[str | None, list[_En
                     for t in sentence.objects.words
                 ),
             )
-    entries.sort(key=lambda entry: (-len(entry.pattern.literal), entry.role == "alone"))
+    entries.sort(
+        key=lambda e: (-len(e.pattern.literal), e.role == "alone", "..." in e.pattern.text)
+    )
     return {
         word: [entry for entry in entries if entry.pattern.first_word in (word, None)]
         for word in {None, *(entry.pattern.first_word for entry in entries)}
