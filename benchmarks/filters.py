@@ -10,7 +10,7 @@ import brotli
 import tagloom
 from benchmarks import scaling
 from benchmarks.measure import Figure, WrongResultError, best_times, memory_growth, page_set
-from tagloom.adapters._http import HTML_TYPES, Policy
+from tagloom.adapters._http import FilteredResponse, Policy, Visit
 from tagloom.filters import Chain, Tokens, stock
 
 URL = "https://example.com/news/"
@@ -79,6 +79,13 @@ def shape_jobs() -> dict[str, Callable[[bytes], str | None]]:
             "lazy_images": {},
             "set_attribute": {"selector": "p, div", "name": "seen"},
         },
+        "contents": {
+            "inject": {"html": "<script></script>"},
+            "csp_nonce": {},
+            "replace_text": {"old": "&", "new": "and"},
+            "add_class": {"selector": "*", "name": "seen"},
+            "rename_attribute": {"selector": "*", "old": "id", "new": "name"},
+        },
         "terms": {"link_terms": {"terms": {"Z": "/"}}},
     }
     chains = {"tokens": Chain(edit_everything, lazy_images)}
@@ -112,12 +119,12 @@ def long_response(coding: str) -> Callable[[], int]:
             images += "loading" in token.attrs
             yield token
 
-    policy = Policy(Chain(stock_chain("lazy_images"), count), HTML_TYPES)
+    policy = Policy(Chain(stock_chain("lazy_images"), count))
     headers = [("Content-Type", "text/html"), ("Content-Encoding", coding)]
 
     def job() -> int:
-        response = policy.response_for(URL, 200, headers, shows_cut=True)
-        assert response
+        response = Visit(policy, "GET", URL, []).respond(200, headers, shows_cut=True)
+        assert isinstance(response, FilteredResponse)
         sum(map(len, response.feed(body)))
         sum(map(len, response.close()))
         return images

@@ -16,6 +16,7 @@ import brotli
 import pytest
 
 from support import chunked
+from tagloom._io.codings import zstd_module
 
 RULES = """version = 1
 skip_urls = '/skipped'
@@ -28,6 +29,8 @@ use = "absolute_urls"
 python = "own.py:own"
 """
 OWN = """
+import asyncio, time
+
 def own(tokens):
     for token in tokens:
         if token.name == "fail":
@@ -35,6 +38,37 @@ def own(tokens):
         if token.name == "sign":
             token.attrs["t"] = "\\xe9" + token.attrs["t"]
         yield token
+
+def hook(exchange):
+    if "skip" in exchange.request_headers:
+        exchange.response_headers["X-Skipped"] = "yes"
+        exchange.skip()
+    exchange.state["user"] = exchange.request_headers.get("Cookie", "nobody")
+    exchange.response_headers["Vary"] = "Cookie"
+
+def greet(rewriter):
+    rewriter.on("user", lambda element: element.replace(element.state["user"]))
+    rewriter.on("fail", lambda element: 1 / 0)
+
+async def hook_later(exchange):
+    await asyncio.sleep(0)
+    hook(exchange)
+
+def greet_later(rewriter):
+    greet(rewriter)
+    rewriter.on("heavy", lambda element: time.sleep(0.001))
+
+    @rewriter.on("later")
+    async def later(element):
+        await asyncio.sleep(0.001)
+        element.replace(f"{1 / int(element.attrs.get('n', '1')):.0f}")
+"""
+HOOKED_RULES = """version = 1
+[[filter]]
+use = "drop_elements"
+selector = ".ad"
+[[filter]]
+handlers = "own.py:{}"
 """
 PAGE = b"<!DOCTYPE html><p class=ad>buy<p>keep</p>"
 FILTERED = b"<!DOCTYPE html><p>keep</p>"
@@ -46,6 +80,12 @@ def write_rules(folder):
     (folder / "own.py").write_text(OWN)
     (folder / "rules.toml").write_text(RULES)
     return folder / "rules.toml"
+
+
+def write_hooked_rules(folder, handlers):
+    write_rules(folder)
+    (folder / "hooked.toml").write_text(HOOKED_RULES.format(handlers))
+    return folder / "hooked.toml"
 
 
 @dataclass
@@ -77,7 +117,7 @@ class Site:
     """The client's side. `port` is where it connects; `origin` goes before each path."""
 
     def __init__(self):
-        self.reply = self.port = self.accept_encoding = None
+        self.reply = self.port = self.request_headers = None
         self.origin = ""
 
     @contextlib.contextmanager
@@ -122,6 +162,7 @@ CODINGS = {
     "deflate": ("deflate", zlib.compress, zlib.decompress),
     "bare deflate": ("deflate", bare_deflate, zlib.decompress),
     "brotli": ("br", brotli.compress, brotli.decompress),
+    "zstd": ("zstd", zstd_module().compress, zstd_module().decompress),
 }
 each_coding = pytest.mark.parametrize("coding, encode, decode", CODINGS.values(), ids=CODINGS)
 
@@ -202,17 +243,19 @@ class FilteringBehaviour:
             assert decoder.eof
 
     def test_only_readable_codings_are_asked_for(self, site):
-        site.get(whole(PAGE), headers={"Accept-Encoding": "zstd, GZIP;q=0.5, br, *"})
-        assert site.accept_encoding == "GZIP;q=0.5, br"
-        site.get(whole(PAGE), headers={"Accept-Encoding": "zstd"})
-        assert site.accept_encoding == "identity"
+        site.get(whole(PAGE), headers={"Accept-Encoding": "dcb, zstd, GZIP;q=0.5, br, *"})
+        assert site.request_headers["accept-encoding"] == "zstd, GZIP;q=0.5, br"
+        site.get(whole(PAGE), headers={"Accept-Encoding": "compress"})
+        assert site.request_headers["accept-encoding"] == "identity"
 
     @pytest.mark.parametrize(
         "path, headers, status",
         [
             ("/", {"Content-Type": "text/plain"}, 200),
             ("/", {"Content-Type": "text/html, text/plain"}, 200),
-            ("/", {"Content-Encoding": "zstd"}, 200),
+            ("/", {"Content-Encoding": "compress"}, 200),
+            ("/", {"Content-Disposition": "Attachment; filename=a.html"}, 200),
+            ("/", {"X-Accel-Redirect": "/files/a.html"}, 200),
             ("/", {"Content-Encoding": "gzip, br"}, 200),
             ("/", {"Cache-Control": "public, No-Transform"}, 200),
             ("/", {"Content-Range": "bytes 0-40/99"}, 206),
@@ -224,12 +267,38 @@ class FilteringBehaviour:
         assert (response.status, response.body, response.headers["ETag"]) == (status, PAGE, '"1"')
         assert response.headers["Content-Length"] == str(len(PAGE))
 
-    @pytest.mark.parametrize("method, status", [("HEAD", 200), ("GET", 204), ("GET", 304)])
-    def test_a_response_without_a_body_is_untouched(self, site, method, status):
-        length = {"Content-Length": "41"} if method == "HEAD" else {}
-        response = site.get(Reply([], {"ETag": '"1"'} | length, status), method=method)
+    @pytest.mark.parametrize("status", [204, 304])
+    def test_a_response_without_a_body_is_untouched(self, site, status):
+        response = site.get(Reply([], {"ETag": '"1"'}, status))
         assert (response.status, response.body, response.headers["ETag"]) == (status, b"", '"1"')
-        assert response.headers["Content-Length"] == length.get("Content-Length")
+
+    def test_head_does_not_describe_the_unfiltered_page(self, site):
+        response = site.get(Reply([], {"ETag": '"1"', "Content-Length": "41"}), method="HEAD")
+        assert (response.status, response.body) == (200, b"")
+        assert (response.headers["Content-Length"], response.headers["ETag"]) == (None, None)
+
+    def test_a_streamed_fragment_is_known_by_its_start(self, site):
+        rows = b"<!-- rows -->\n<tr class=ad><td>buy<tr><td>keep"
+        assert site.get(Reply(chunked(rows, 3))).body == b"<!-- rows -->\n<tr><td>keep"
+        response = site.get(Reply(chunked(b"<p>a<p class=ad>", 2)), headers={"HX-Request": "true"})
+        assert (response.body, response.headers["Vary"]) == (b"<p>a", "HX-Request")
+
+    def test_a_redirect_with_a_damaged_body_is_a_redirect(self, site):
+        headers = {"Location": "/next", "Content-Encoding": "gzip"}
+        for reply in (
+            whole(b"junk", headers, 302),
+            Reply([gzip.compress(PAGE)[:-4]], headers, 302),
+            Reply([b"<fail>"], {"Location": "/next"}, 302),
+        ):
+            response = site.get(reply)
+            assert (response.status, response.headers["Location"]) == (302, "/next")
+            assert (response.body, response.headers["Content-Encoding"]) == (b"", None)
+
+    def test_what_is_no_page_is_still_revalidated(self, site):
+        reply = whole(b"{}", {"Content-Type": "application/json", "ETag": '"1"'})
+        response = site.get(reply, headers={"If-None-Match": '"1"'})
+        assert (response.status, response.body, response.headers["ETag"]) == (304, b"", '"1"')
+        assert site.get(reply, headers={"If-None-Match": '"0"'}).body == b"{}"
 
     def test_a_filter_that_fails_on_a_short_page_gives_an_error_and_is_logged(self, site, log):
         response = site.get(whole(PAGE + b"<fail>"), "/short")
@@ -249,7 +318,7 @@ class FilteringBehaviour:
     @each_coding
     def test_a_damaged_body_never_looks_complete(self, site, log, coding, encode, decode):
         body, headers = encode(PAGE * 9), {"Content-Encoding": coding}
-        for damaged in (body[:-4], body[:12] + b"\xff" * 30):
+        for damaged in (body[:-4], body[:9] + b"\xff" * 30):
             site.assert_fails(whole(damaged, headers))
             site.assert_fails(Reply(chunked(damaged, 20), headers))
         assert "data is cut short" in log()
@@ -263,3 +332,68 @@ class FilteringBehaviour:
         response = site.get_as_http_1_0(Reply(chunked(PAGE, 9)))
         assert (response.body, response.headers["Content-Length"]) == (FILTERED, str(len(FILTERED)))
         assert site.get_as_http_1_0(Reply([PAGE, b"<fail>"])).status in (500, 502)
+
+
+class HookedBehaviour:
+    """Its `hooked` site has HOOKED_RULES, OWN's hook, a version, on_error="pass" and a trace."""
+
+    def test_the_hook_gives_handlers_their_state_and_sets_headers(self, hooked):
+        for reply in (whole(b"<html><user>"), Reply([b"<html><us", b"er>"])):
+            response = hooked.get(reply, headers={"Cookie": "<me>"})
+            assert (response.body, response.headers["Vary"]) == (b"<html>&lt;me&gt;", "Cookie")
+
+    def test_the_hook_can_skip(self, hooked):
+        response = hooked.get(whole(PAGE), headers={"Skip": "1"})
+        assert (response.body, response.headers["X-Skipped"]) == (PAGE, "yes")
+
+    def test_a_page_on_which_a_filter_fails_is_passed(self, hooked):
+        page, headers = gzip.compress(PAGE + b"<fail>" + PAGE), {"Content-Encoding": "gzip"}
+        assert hooked.get(whole(page, headers)).body == page
+        parts = [b"<p class=ad>", b"buy</p><fail>", PAGE]
+        assert hooked.get(Reply(parts)).body == b"".join(parts)
+
+    def test_a_page_that_has_begun_cannot_be_passed(self, hooked):
+        has_read = threading.Event()
+        with hooked.open(Reply([PAGE, has_read, b"<fail>"])) as response:
+            assert response.read(len(FILTERED)) == FILTERED
+            has_read.set()
+            with pytest.raises((http.client.IncompleteRead, ConnectionError)):
+                response.read()
+
+    def test_a_derived_tag_brings_a_304_for_the_same_variant(self, hooked):
+        tag = hooked.get(whole(PAGE, {"ETag": '"1"'}), headers={"Cookie": "a"}).headers["ETag"]
+        conditions = {"If-None-Match": tag, "Cookie": "a"}
+        response = hooked.get(Reply([], {"ETag": '"1"'}, 304), headers=conditions)
+        assert hooked.request_headers["if-none-match"] == '"1"'
+        assert (response.status, response.headers["ETag"]) == (304, tag)
+        hooked.get(whole(PAGE), headers=conditions | {"Cookie": "b"})
+        assert "if-none-match" not in hooked.request_headers
+
+    def test_the_trace(self, hooked):
+        hooked.get(whole(PAGE), "/traced")
+        hooked.get(whole(PAGE, {"Content-Type": "text/plain"}), "/traced")
+        removal = "/traced: hooked.toml, filter 1 (drop_elements) [.ad]: <p class='ad'>: removed"
+        assert removal in hooked.trace()
+        assert "/traced: passed over: its type is text/plain" in hooked.trace()
+
+
+class AwaitingBehaviour(HookedBehaviour):
+    """The same, with the async hook and handlers."""
+
+    def test_async_handlers_are_awaited(self, hooked):
+        page = b"<p><later></later><b class=ad></b><later></later>"
+        assert hooked.get(whole(page)).body == hooked.get(Reply(chunked(page, 5))).body == b"<p>11"
+        assert hooked.get(whole(b"<later n=0>")).body == b"<later n=0>"
+
+    def test_a_heavy_page_holds_up_no_other(self, hooked):
+        reply = Reply([PAGE, has_read := threading.Event(), b"<heavy></heavy>" * 1500, b"end"])
+        with hooked.open(reply) as response:
+            assert response.read(len(FILTERED)) == FILTERED
+            has_read.set()
+            rest = threading.Thread(target=response.read)
+            rest.start()
+            answered = 0
+            while rest.is_alive() and answered < 10:
+                answered += hooked.get(whole(PAGE)).body == FILTERED
+            rest.join()
+        assert answered == 10

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+import tagloom
 from support import ROOT, run_cli
 
 PAGE = b"<meta charset=windows-1252>\r\n<P class=ad>buy\r\n<P>caf\xe9 <IMG SRC='a.png'>\r\n"
@@ -128,6 +129,9 @@ def test_a_kill_spoils_no_file(site):
         (["--remove", "a:last-child"], b"tagloom.parse"),
         (["--set", "a", "rel"], b"is not NAME=VALUE"),
         (["--set", "a", "a b=c"], b"not a valid attribute name"),
+        (["--add-class", "a", ".b"], b"without a dot"),
+        (["--rename-attribute", "a", "b", "c d"], b"not a valid attribute name"),
+        (["--context", "a b"], b"context"),
         (["--rules", "absent.toml"], b"absent.toml: No such file"),
         (["--rules", "site/b.html"], b"b.html: this is not TOML"),
         (["-", "--in-place", *EDITS], b"standard input"),
@@ -148,3 +152,43 @@ def test_the_https_example_changes_only_the_scheme(cli, site):
     after = (site / "index.html").read_bytes()
     assert after.count(b"https:") == 4
     assert after.replace(b"https:", b"http:") == before
+
+
+TEMPLATE = '<a class="btn old{% if a > 1 %} on{% endif %}" data-u="{{ url("x") }}" id=a>'
+
+
+@pytest.mark.parametrize(
+    "arguments, old, new",
+    [
+        (["--add-class", ".btn", "big"], '{% endif %}"', '{% endif %} big"'),
+        (["--remove-class", "a", "btn"], "btn ", ""),
+        (["--rename-class", ".on", "on", "active"], " on", " active"),
+        (["--remove-attribute", "a", "id"], " id=a", ""),
+        (["--rename-attribute", "a", "data-u", "href"], "data-u", "href"),
+        (["--set-code", "a", "nonce={{ nonce }}"], "id=a", 'id=a nonce="{{ nonce }}"'),
+    ],
+)
+def test_edits_of_a_template_keep_its_code(cli, arguments, old, new):
+    result = cli("edit", "--grammar", "jinja", *arguments, stdin=TEMPLATE.encode())
+    assert result.stdout.decode() == TEMPLATE.replace(old, new)
+
+
+def test_text_stays_text_in_a_template(cli):
+    result = cli("edit", "--grammar", "jinja", "--set", "a", "b={{ c }}", stdin=b"<a>")
+    assert b"{{" not in result.stdout
+    assert tagloom.parse(result.stdout).select_one("a")["b"] == "{{ c }}"
+
+
+def test_a_new_kind_of_file_is_visited_only_when_chosen(cli, site):
+    (site / "c.twig").write_text("<p class=ad>buy</p>")
+    assert b"passed over" in cli("edit", "site", *EDITS, "--in-place").stderr
+    assert (site / "c.twig").read_text() == "<p class=ad>buy</p>"
+    cli("edit", "site", *EDITS, "--in-place", "--grammar", "twig")
+    assert (site / "c.twig").read_text() == ""
+
+
+def test_fragments_and_the_trace(cli, site):
+    (site / "rows.html").write_text("<tr class=ad><td>buy<tr><td>keep")
+    result = cli("edit", "site/rows.html", "--context=template", "--remove", "tr.ad", "--trace")
+    assert result.stdout == b"<tr><td>keep"
+    assert result.stderr == b"tagloom: site/rows.html: --remove [tr.ad]: <tr class='ad'>: removed\n"

@@ -2,6 +2,7 @@ import asyncio
 import contextlib
 import gzip
 import http
+import runpy
 import socket
 import threading
 import tracemalloc
@@ -14,9 +15,21 @@ import uvicorn
 import waitress
 
 import tagloom
-from http_behaviour import FILTERED, HTML, PAGE, FilteringBehaviour, Reply, Site, whole, write_rules
+from http_behaviour import (
+    FILTERED,
+    HTML,
+    PAGE,
+    AwaitingBehaviour,
+    FilteringBehaviour,
+    HookedBehaviour,
+    Reply,
+    Site,
+    whole,
+    write_hooked_rules,
+    write_rules,
+)
 from tagloom.adapters import ASGIMiddleware, WSGIMiddleware
-from tagloom.adapters._http import HTML_TYPES, FilteringError, Policy
+from tagloom.adapters._http import FilteringError, Policy, Visit
 
 
 @contextlib.contextmanager
@@ -30,7 +43,8 @@ def running(serve, stop):
 
 def wsgi_app(site):
     def app(environ, start_response):
-        reply, site.accept_encoding = site.reply, environ.get("HTTP_ACCEPT_ENCODING")
+        reply = site.reply
+        site.request_headers = {key[5:].lower().replace("_", "-"): environ[key] for key in environ}
         start_response(f"{reply.status} {http.HTTPStatus(reply.status).phrase}", reply.fields())
         return reply.body()
 
@@ -40,7 +54,7 @@ def wsgi_app(site):
 def asgi_app(site):
     async def app(scope, receive, send):
         reply = site.reply
-        site.accept_encoding = dict(scope["headers"]).get(b"accept-encoding", b"").decode()
+        site.request_headers = {name.decode(): value.decode() for name, value in scope["headers"]}
         headers = [(name.encode(), value.encode()) for name, value in reply.fields()]
         await send({"type": "http.response.start", "status": reply.status, "headers": headers})
         parts = reply.body()
@@ -67,35 +81,68 @@ class Middleware(FilteringBehaviour):
         site.assert_fails(Reply([PAGE], {"Content-Length": length}))
 
 
-class TestUnderWaitress(Middleware):
+@contextlib.contextmanager
+def under_waitress(rules, **options):
+    site, channels = Site(), {}
+    app = WSGIMiddleware(wsgi_app(site), rules, **options)
+    server = waitress.create_server(app, channels, host="127.0.0.1", port=0)
+    site.port = int(server.effective_port)
+
+    def stop():
+        server.task_dispatcher.shutdown()
+        server.trigger.pull_trigger(lambda: waitress.wasyncore.close_all(channels))
+
+    with running(server.run, stop):
+        yield site
+
+
+@contextlib.contextmanager
+def under_uvicorn(rules, **options):
+    site = Site()
+    app = ASGIMiddleware(asgi_app(site), rules, **options)
+    server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_config=None))
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        running(lambda: server.run([listener]), lambda: setattr(server, "should_exit", True)),
+    ):
+        site.port = listener.getsockname()[1]
+        yield site
+
+
+@contextlib.contextmanager
+def hooked_site(serve, folder, handlers, hook):
+    rules, lines = write_hooked_rules(folder, handlers), []
+    hook = runpy.run_path(folder / "own.py")[hook]
+    with serve(rules, on_response=hook, on_error="pass", version="1", trace=lines.append) as site:
+        site.trace = lambda: "\n".join(lines)
+        yield site
+
+
+class TestUnderWaitress(Middleware, HookedBehaviour):
     @pytest.fixture(scope="class")
     @staticmethod
     def site(rules):
-        site, channels = Site(), {}
-        app = WSGIMiddleware(wsgi_app(site), rules)
-        server = waitress.create_server(app, channels, host="127.0.0.1", port=0)
-        site.port = int(server.effective_port)
+        with under_waitress(rules) as site:
+            yield site
 
-        def stop():
-            server.task_dispatcher.shutdown()
-            server.trigger.pull_trigger(lambda: waitress.wasyncore.close_all(channels))
-
-        with running(server.run, stop):
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def hooked(rules):
+        with hooked_site(under_waitress, rules.parent, "greet", "hook") as site:
             yield site
 
 
-class TestUnderUvicorn(Middleware):
+class TestUnderUvicorn(Middleware, AwaitingBehaviour):
     @pytest.fixture(scope="class")
     @staticmethod
     def site(rules):
-        site = Site()
-        app = ASGIMiddleware(asgi_app(site), rules)
-        server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_config=None))
-        with (
-            socket.create_server(("127.0.0.1", 0)) as listener,
-            running(lambda: server.run([listener]), lambda: setattr(server, "should_exit", True)),
-        ):
-            site.port = listener.getsockname()[1]
+        with under_uvicorn(rules) as site:
+            yield site
+
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def hooked(rules):
+        with hooked_site(under_uvicorn, rules.parent, "greet_later", "hook_later") as site:
             yield site
 
 
@@ -148,8 +195,8 @@ def test_an_application_may_take_back_its_headers(rules):
 
 def response_in(coding, shows_cut=True):
     headers = [*HTML.items(), ("Content-Encoding", coding)]
-    policy = Policy(tagloom.Rewriter(), HTML_TYPES)
-    return policy.response_for("http://a/", 200, headers, shows_cut=shows_cut)
+    visit = Visit(Policy(tagloom.Rewriter()), "GET", "http://a/", [])
+    return visit.respond(200, headers, shows_cut=shows_cut)
 
 
 @pytest.mark.parametrize(
@@ -174,5 +221,5 @@ def test_a_held_body_has_a_limit(caplog):
     response = response_in("identity", shows_cut=False)
     with pytest.raises(FilteringError):
         for _ in range(70):
-            assert not list(response.feed(b"<p>".ljust(1 << 20)))
+            assert not any(response.feed(b"<p>".ljust(1 << 20)))
     assert "must be sent whole" in caplog.text

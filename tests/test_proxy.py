@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import http.client
 import http.server
 import re
 import shutil
@@ -29,21 +30,28 @@ from http_behaviour import (
     FILTERED,
     PAGE,
     PATIENCE,
+    AwaitingBehaviour,
     FilteringBehaviour,
     Reply,
     Site,
     whole,
+    write_hooked_rules,
     write_rules,
 )
 
 
 @contextlib.contextmanager
 def origin(site, tls=None):
-    """Serves `site.reply`: under /old as HTTP/1.0, and otherwise in chunks if it has no length."""
+    """Serves `site.reply`: under /old as HTTP/1.0, and otherwise in chunks if it has no length.
+    Bytes are sent as they are."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
-            reply, site.accept_encoding = site.reply, self.headers["Accept-Encoding"]
+            reply, site.request_headers = site.reply, self.headers
+            if isinstance(reply, bytes):
+                self.wfile.write(reply)
+                self.close_connection = False
+                return
             self.protocol_version = "HTTP/1.0" if self.path == "/old" else self.request_version
             is_chunked = (
                 self.protocol_version == "HTTP/1.1"
@@ -146,6 +154,10 @@ def log(site):
     return site.log.read_text
 
 
+# curl's statuses for a partial file and for an error page. Which comes depends on the packets.
+FAILED = (18, 22)
+
+
 def curl(site, reply, *options, path="/"):
     if not shutil.which("curl"):
         unavailable("curl is not installed")
@@ -159,27 +171,90 @@ def gzipped_in_chunks(page):
     return Reply(chunked(gzip.compress(page), 10), {"Content-Encoding": "gzip"})
 
 
-class TestProxy(FilteringBehaviour):
+@pytest.fixture(scope="module")
+def hooked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hooked")
+    (folder / "list.txt").write_text("/banners/*$image\n||shop.test^$popup\n")
+    (folder / "list.toml").write_text("version = 1\n[[filter]]\nuse='filter_list'\npath='list.txt'")
+    rules = write_hooked_rules(folder, "greet_later")
+    options = ["--on-response", f"{folder}/own.py:hook_later", "--on-error=pass", "--trace"]
+    options += ["--code-version=1", "--rules", folder / "list.toml"]
+    with proxied_site(folder, rules, *options) as site:
+        site.trace, site.folder = site.log.read_text, folder
+        yield site
+
+
+class TestProxy(FilteringBehaviour, AwaitingBehaviour):
     pass
+
+
+def test_a_list_blocks_requests(hooked):
+    assert "list.txt: 1 rules applied, 1 skipped" in hooked.trace()
+    hooked.request_headers = None
+    for path, headers in [("/banners/1.png", {}), ("/banners/1", {"Sec-Fetch-Dest": "image"})]:
+        assert hooked.get(None, path, headers=headers).status == 403
+    assert hooked.request_headers is None
+    assert "/banners/1.png: blocked by /banners/*$image" in hooked.trace()
+    assert hooked.get(whole(PAGE), "/banners/1.png", headers={"Accept": "text/html"}).status == 200
+
+
+def test_changed_rules_are_reloaded_unless_they_are_faulty(hooked):
+    rules, listed = hooked.folder / "list.toml", hooked.folder / "list.txt"
+    saved = {file: file.read_text() for file in (rules, listed)}
+    reply = whole(b"<b>b</b><i>i</i>", {"ETag": '"1"'})
+    tag = hooked.get(reply).headers["ETag"]
+    listed.write_text("##b")
+    assert hooked.get(reply, headers={"If-None-Match": tag}).body == b"<i>i</i>"
+    assert "If-None-Match" not in hooked.request_headers
+    rules.write_text(saved[rules].replace("list.txt", "new.txt"))
+    assert hooked.get(reply).body == hooked.get(reply).body == b"<i>i</i>"
+    assert hooked.trace().count("keeping the old rules") == 1
+    (hooked.folder / "new.txt").write_text("##i")
+    assert hooked.get(reply).body == b"<b>b</b>"
+    for file, text in saved.items():
+        file.write_text(text)
+    assert hooked.get(reply).headers["ETag"] == tag
+
+
+@pytest.mark.parametrize("kind, body", [(b"html", FILTERED), (b"plain", PAGE)])
+def test_early_hints_and_trailers_are_dropped(site, kind, body):
+    hints = b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>; rel=preload\r\n\r\n" * 2
+    head = b"HTTP/1.1 200 OK\r\nContent-Type: text/%s\r\nTransfer-Encoding: chunked\r\n\r\n" % kind
+    response = site.get(hints + head + b"%x\r\n%s\r\n0\r\nDigest: x\r\n\r\n" % (len(PAGE), PAGE))
+    assert (response.status, response.body) == (200, body)
+
+
+def test_a_redirect_whose_origin_dies_is_a_redirect(site):
+    reply = Reply([b"<p>", ConnectionAbortedError()], {"Location": "/", "Content-Length": "9"}, 303)
+    assert site.get(reply).status == 303
+
+
+def test_a_connection_serves_again_after_a_replaced_response(site):
+    connection = http.client.HTTPConnection("127.0.0.1", site.port, timeout=PATIENCE)
+    with contextlib.closing(connection):
+        for site.reply, status in [(Reply([b"<fail>", PAGE]), 502), (Reply([PAGE]), 200)] * 2:
+            connection.request("GET", site.origin)
+            response = connection.getresponse()
+            assert (response.status, bool(response.read())) == (status, True)
 
 
 def test_curl(site):
     assert curl(site, gzipped_in_chunks(PAGE), "--compressed").stdout == FILTERED
-    assert curl(site, Reply([PAGE, b"<fail>"])).returncode == 18  # a partial file
+    assert curl(site, Reply([PAGE, b"<fail>"])).returncode in FAILED
 
 
 def test_a_late_failure_does_not_wait_for_the_origin(site):
     has_failed = threading.Event()
     reply = Reply([PAGE, b"<fail>", has_failed, PAGE])
     try:
-        assert curl(site, reply, "--max-time", str(PATIENCE // 3)).returncode == 18
+        assert curl(site, reply, "--max-time", str(PATIENCE // 3)).returncode in FAILED
     finally:
         has_failed.set()
 
 
 def test_an_old_origin(site):
     assert curl(site, Reply(chunked(PAGE, 9)), path="/old").stdout == FILTERED
-    assert curl(site, Reply([PAGE, b"<fail>"]), path="/old").returncode == 18
+    assert curl(site, Reply([PAGE, b"<fail>"]), path="/old").returncode in FAILED
 
 
 def test_quote_recovery(site):

@@ -1,5 +1,6 @@
 import pytest
 
+from support import ROOT
 from tagloom.filters import RuleError, load_rules
 
 RULES = """version = 1
@@ -80,8 +81,8 @@ def second(keys):
     "content, cause",
     [
         ("", "version: this key is missing"),
-        ("version = 2", "version: this release reads version 1, not 2"),
-        ("version = true", "version: this release reads version 1, not True"),
+        ("version = 3", "version: this release reads versions 1 to 2, not 3"),
+        ("version = true", "version: this release reads versions 1 to 2, not True"),
         ("version = 1\n[[filters]]", "filters: unknown key; did you mean filter?"),
         ("version = 1\n[filter]", "filter: start each filter with [[filter]]"),
         ("version = 1\nurls = ['(']", "urls: '(' is not a regular expression"),
@@ -117,3 +118,11 @@ def test_a_fault_names_its_file_and_key(load, content, cause):
     assert str(caught.value).startswith(caught.value.file)
     assert caught.value.file.endswith("rules.toml")
     assert cause in str(caught.value)
+
+
+def test_the_sample_of_version_2():
+    chain = load_rules(ROOT / "tests" / "formats" / "v2" / "rules" / "rules.toml")
+    page = '<p class="a b" name=n hidden>colour <code>colour</code></p>'
+    edited = '<p class="d c" id=n title="{{ title }}">color <code>colour</code>'
+    assert chain.rewrite(f"<td class=ad>buy<td>{page}") == f"<td>{edited}</p>"
+    assert chain.rewrite(page, context=None) == f"<hr>{edited}<br></p>"

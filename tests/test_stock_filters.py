@@ -36,6 +36,63 @@ CASES = [
         ("<head><img></head><body onload=a><body onload=b>", "<head><img></head><body><body>"),
         "<a href=/javascript:x title=javascript:x>",
     ),
+    *cases(
+        "drop_scripts",
+        {},
+        ("<a href='javascrip&#10;t:x'><svg><a xlink:href=JAVASCRIPT&colon;x>", "<a><svg><a>"),
+        ("<iframe srcdoc='<script>x</script>a'></iframe>", "<iframe srcdoc='a'></iframe>"),
+    ),
+    *cases(
+        "inject",
+        {"html": "<meta a>"},
+        ("<title>a</title><p>", "<title>a</title><meta a><p>"),
+        ("<head></head><head></head>", "<head><meta a></head><head></head>"),
+    ),
+    *cases(
+        "inject",
+        {"html": "<hr>", "selector": "p", "where": "before"},
+        ("<template><p></template><p>a<p>b", "<template><p></template><hr><p>a<p>b"),
+    ),
+    *cases(
+        "replace_text",
+        {"old": "R&D", "new": r"<\1>"},
+        ("<title>R&amp;D</title>R&#38;D", r"<title>&lt;\1&gt;</title>&lt;\1&gt;"),
+        "<a title=R&D><!--R&D--><script>R&D</script><textarea>R&D</textarea>R&<b>D</b> &#233;",
+    ),
+    *cases(
+        "replace_text",
+        {"old": r"(\d+) km", "new": r"\1 miles", "regex": True, "selector": "p"},
+        ("5 km<p><b>12 km</b>", "5 km<p><b>12 miles</b>"),
+    ),
+    *cases(
+        "add_class",
+        {"selector": "p", "name": "b c"},
+        ("<p class='a b'><p>", "<p class='a b c'><p class=\"b c\">"),
+    ),
+    *cases(
+        "remove_class",
+        {"selector": "*", "name": "b"},
+        ("<p class='a b bb'>", "<p class='a bb'>"),
+        "<p><p class=B>",
+    ),
+    *cases(
+        "rename_class",
+        {"selector": "*", "old": "b", "new": "c"},
+        ("<p class='b  a-b'>", "<p class='c  a-b'>"),
+    ),
+    *cases("remove_attribute", {"selector": "*", "name": "a"}, ("<p A=1 b><i>", "<p b><i>")),
+    *cases(
+        "rename_attribute",
+        {"selector": "img", "old": "data-src", "new": "src"},
+        ("<img data-src='a&amp;b' alt>", "<img src='a&amp;b' alt>"),
+        ("<img src=blank.gif data-src=a>", "<img src=a>"),
+        "<img src=a>",
+    ),
+    *cases(
+        "set_code",
+        {"selector": "p", "name": "a", "value": "{{ a<b }}"},
+        ("<p>", '<p a="{{ a<b }}">'),
+    ),
     *cases("drop_elements", {"selector": ".ad"}, ("<ul><li class=ad>a<li>b", "<ul><li>b")),
     *cases(
         "drop_urls",
@@ -217,3 +274,33 @@ def test_drop_scripts_keeps_the_rest_of_a_huge_tag():
     stock.drop_scripts(rewriter)
     page = "<p" + "".join(f" on{n}=x a{n}='y'" for n in range(40_000)) + ">"
     assert rewriter.rewrite(page) == "<p" + "".join(f" a{n}='y'" for n in range(40_000)) + ">"
+
+
+@pytest.mark.parametrize("regex", [False, True])
+@pytest.mark.parametrize("gap", range(-6, 2))
+def test_text_is_replaced_across_the_pieces_of_a_long_run(regex, gap):
+    page = "<p>" + "." * ((1 << 20) + gap) + "old old\nold<p>old"
+    rewriter = tagloom.Rewriter()
+    stock.replace_text(rewriter, "old\nold", "new", regex=regex)
+    stock.replace_text(rewriter, "old", "older", regex=regex)
+    expected = page.replace("old\nold", "new").replace("old", "older")
+    chunks = [page[:-20], *page[-20:]]
+    assert [rewriter.rewrite(page), "".join(rewriter.stream(chunks))] == [expected] * 2
+
+
+def test_nothing_is_injected_into_a_fragment():
+    rewriter = tagloom.Rewriter(context="template")
+    stock.inject(rewriter, "<hr>", selector="p")
+    stock.inject(rewriter, "<hr>", selector="body")
+    assert rewriter.rewrite("<p>a") == "<p>a"
+
+
+def test_a_nonce_of_ones_own_is_used_in_tags_and_metas():
+    rewriter = tagloom.Rewriter()
+    stock.csp_nonce(rewriter)
+    page = """<meta http-equiv=Content-Security-Policy content="script-src 'self'"><script>"""
+    doc = tagloom.parse(rewriter.rewrite(page, state={"nonce": "abc"}))
+    assert doc.select_one("meta")["content"] == "script-src 'self' 'nonce-abc'"
+    assert doc.select_one("script")["nonce"] == "abc"
+    with pytest.raises(ValueError, match="Base64"):
+        rewriter.rewrite(page, state={"nonce": "a' 'unsafe-eval"})

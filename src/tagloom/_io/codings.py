@@ -82,9 +82,12 @@ class Decoder:
     def check_complete(self) -> None:
         """Raises EOFError unless the data so far is whole."""
 
-    def encoder(self) -> Encoder:
+    def encoder(self, *, is_lean: bool = False) -> Encoder:
         """One that codes other content in the same way. For gzip, it repeats the header that this
-        decoder has read by then, since servers pad that to hide a page's length."""
+        decoder has read by then, since servers pad that to hide a page's length.
+
+        A lean one compresses less well, and takes under 200 KB where another may take a megabyte.
+        """
         return Encoder()
 
     def _expand(self, data: bytes) -> Iterator[bytes]:
@@ -160,8 +163,8 @@ class _Deflate(_Members):
 
     _name, _damage, _start_length = "deflate", zlib.error, 2
 
-    def encoder(self) -> Encoder:
-        return _ZlibEncoder(zlib.MAX_WBITS)
+    def encoder(self, *, is_lean: bool = False) -> Encoder:
+        return _ZlibEncoder(zlib.MAX_WBITS, is_lean)
 
     def _open(self, start: bytes) -> Any:
         return zlib.decompressobj(zlib.MAX_WBITS if has_zlib_header(start) else -zlib.MAX_WBITS)
@@ -174,12 +177,14 @@ class _Gzip(_Members):
         super().__init__()
         self._head = bytearray()
 
-    def encoder(self) -> Encoder:
-        return _GzipEncoder(self._head)
+    def encoder(self, *, is_lean: bool = False) -> Encoder:
+        return _GzipEncoder(self._head, is_lean)
 
     def _expand(self, data: bytes) -> Iterator[bytes]:
-        if len(self._head) < _LONGEST_GZIP_HEADER:
+        if len(self._head) < _LONGEST_GZIP_HEADER and not _gzip_header(self._head):
             self._head += data
+            if header := _gzip_header(self._head):
+                del self._head[len(header) :]
         return super()._expand(data)
 
     def _open(self, start: bytes) -> Any:
@@ -197,8 +202,10 @@ class _Zstd(_Members):
         self._zstd = zstd_module()
         self._damage = self._zstd.ZstdError
 
-    def encoder(self) -> Encoder:
-        return _ZstdEncoder(self._zstd.ZstdCompressor())
+    def encoder(self, *, is_lean: bool = False) -> Encoder:
+        keys = self._zstd.CompressionParameter
+        sizes = {keys.window_log: 14, keys.hash_log: 12, keys.chain_log: 12} if is_lean else None
+        return _ZstdEncoder(self._zstd.ZstdCompressor(options=sizes))
 
     def _open(self, start: bytes) -> Any:
         return self._zstd.ZstdDecompressor()
@@ -221,8 +228,8 @@ class _Brotli(Decoder):
         if not self._decompressor.is_finished():
             raise EOFError("the br data is cut short")
 
-    def encoder(self) -> Encoder:
-        return _BrotliEncoder(self._brotli.Compressor(quality=4, lgwin=20))
+    def encoder(self, *, is_lean: bool = False) -> Encoder:
+        return _BrotliEncoder(self._brotli.Compressor(quality=0 if is_lean else 4, lgwin=20))
 
     def _expand(self, data: bytes) -> Iterator[bytes]:
         # It may want more input while it still has output, so only an empty result ends this.
@@ -239,8 +246,9 @@ class _Brotli(Decoder):
 
 
 class _ZlibEncoder(Encoder):
-    def __init__(self, window_bits: int) -> None:
-        self._compressor = zlib.compressobj(wbits=window_bits)
+    def __init__(self, window_bits: int, is_lean: bool) -> None:
+        tables = 5 if is_lean else zlib.DEF_MEM_LEVEL
+        self._compressor = zlib.compressobj(wbits=window_bits, memLevel=tables)
 
     def encode(self, content: bytes) -> bytes:
         return self._framed(self._compressor.compress(content))
@@ -256,8 +264,8 @@ class _ZlibEncoder(Encoder):
 
 
 class _GzipEncoder(_ZlibEncoder):
-    def __init__(self, original: bytearray) -> None:
-        super().__init__(GZIP_BITS)
+    def __init__(self, original: bytearray, is_lean: bool) -> None:
+        super().__init__(GZIP_BITS, is_lean)
         self._original: bytearray | None = original
 
     def _framed(self, data: bytes) -> bytes:

@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tagloom.adapters._http import Exchange
     from tagloom.adapters.asgi import ASGIMiddleware
     from tagloom.adapters.etree import to_etree
     from tagloom.adapters.html_parser import HTMLParser
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ASGIMiddleware",
+    "Exchange",
     "HTMLParser",
     "ProxyAddon",
     "Selector",
@@ -24,6 +26,7 @@ __all__ = [
 
 _MODULES = {
     "ASGIMiddleware": "asgi",
+    "Exchange": "_http",
     "HTMLParser": "html_parser",
     "ProxyAddon": "mitmproxy",
     "Selector": "parsel",

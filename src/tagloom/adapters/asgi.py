@@ -1,17 +1,24 @@
 """Filters as ASGI middleware."""
 
-from collections.abc import Awaitable, Callable, Iterable, MutableMapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, MutableMapping
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 from urllib.parse import quote
 
 from tagloom.adapters._http import (
-    ERROR_HEADERS,
-    ERROR_PAGE,
     HTML_TYPES,
+    Fields,
     FilteredResponse,
     FilteringError,
     Filters,
+    Hook,
+    OnError,
     Policy,
+    Reply,
+    Trace,
+    Visit,
+    decoded,
+    encoded,
 )
 
 _Message: TypeAlias = MutableMapping[str, Any]
@@ -24,89 +31,126 @@ _BYPASSES = ("http.response.pathsend", "http.response.zerocopysend")
 
 
 class ASGIMiddleware:
-    """Filters the pages that an ASGI application serves. The filters must not block.
+    """Filters the pages that an ASGI application serves.
 
-    `filters` is a token filter, a `Rewriter`, a `Chain` or the path of a rule file.
+    The arguments are those of `WSGIMiddleware`. Handlers and the hook may be async. Plain ones run
+    on the event loop, and must not block.
     """
 
     def __init__(
-        self, app: _Application, filters: Filters, *, content_types: Iterable[str] = HTML_TYPES
+        self,
+        app: _Application,
+        filters: Filters,
+        *,
+        content_types: Iterable[str] = HTML_TYPES,
+        on_response: Hook | None = None,
+        on_error: OnError = "fail",
+        version: str | None = None,
+        trace: Trace = False,
     ) -> None:
         self.app = app
-        self._policy = Policy(filters, content_types)
+        self._policy = Policy(
+            filters,
+            content_types,
+            on_response=on_response,
+            on_error=on_error,
+            version=version,
+            trace=trace,
+            can_await=True,
+        )
 
     async def __call__(self, scope: _Message, receive: _Receive, send: _Send) -> None:
-        if scope["type"] == "http" and self._policy.covers(scope["method"], url := _url_of(scope)):
-            send = _Exchange(self._policy, url, scope.get("http_version") != "1.0", send).send
-            scope = self._narrowed(scope)
-        await self.app(scope, receive, send)
-
-    def _narrowed(self, scope: _Message) -> _Message:
-        headers = [
-            (name, self._policy.readable_codings(value.decode("latin-1")).encode("latin-1"))
-            if name.lower() == b"accept-encoding"
-            else (name, value)
-            for name, value in scope["headers"]
-        ]
-        offered = scope.get("extensions") or {}
-        extensions = {name: offered[name] for name in offered if name not in _BYPASSES}
-        return {**scope, "headers": headers, "extensions": extensions}
+        if scope["type"] != "http":
+            await self.app(scope, receive, send)
+            return
+        fields = decoded(scope["headers"])
+        visit = Visit(self._policy, scope["method"], _url_of(scope, fields), fields)
+        relay = _Relay(visit, scope.get("http_version") != "1.0", send)
+        narrowed: dict[str, Any] = {"headers": _for_asgi(visit.forwarded)}
+        if visit.is_covered and (offered := scope.get("extensions")):
+            narrowed["extensions"] = {key: offered[key] for key in offered if key not in _BYPASSES}
+        with _lent(scope, narrowed):
+            await self.app(scope, receive, relay.send)
 
 
-class _Exchange:
-    def __init__(self, policy: Policy, url: str, shows_cut: bool, send: _Send) -> None:
-        self._policy = policy
-        self._url = url
+@contextmanager
+def _lent(scope: _Message, values: dict[str, Any]) -> Iterator[None]:
+    """The application gets the very scope, so that the layers above see what it puts there. Our
+    own changes are taken back."""
+    originals = {key: scope[key] for key in values}
+    scope.update((key, value.copy()) for key, value in values.items())
+    try:
+        yield
+    finally:
+        scope.update((key, originals[key]) for key in values if scope.get(key) == values[key])
+
+
+class _Relay:
+    def __init__(self, visit: Visit, shows_cut: bool, send: _Send) -> None:
+        self._visit = visit
         self._shows_cut = shows_cut
         self._send = send
         self._response: FilteredResponse | None = None
         self._start: _Message | None = None  # until it is sent
+        self._is_replaced = False
 
     async def send(self, message: _Message) -> None:
+        if self._is_replaced:
+            return
         if message["type"] == "http.response.start":
             await self._begin(message)
-        elif message["type"] == "http.response.body" and self._response is not None:
+        elif self._response is not None and message["type"] == "http.response.body":
             await self._filter(self._response, message)
+        elif self._response is not None and message["type"] == "http.response.trailers":
+            trailers = self._response.trailers(decoded(message.get("headers", ())))
+            await self._send({**message, "headers": _for_asgi(trailers)})
         else:
             await self._send(message)
 
     async def _begin(self, message: _Message) -> None:
-        fields = list(message.get("headers", ()))
-        headers = [(name.decode("latin-1"), value.decode("latin-1")) for name, value in fields]
-        self._response = self._policy.response_for(
-            self._url, message["status"], headers, shows_cut=self._shows_cut
+        fields = decoded(message.get("headers", ()))
+        outcome = await self._visit.respond_awaiting(
+            message["status"], fields, shows_cut=self._shows_cut
         )
-        if self._response is None:
-            await self._send({**message, "headers": fields})
+        if isinstance(outcome, FilteredResponse):
+            self._response, self._start = outcome, message
+        elif outcome.body is None:
+            await self._send({**message, "headers": _for_asgi(outcome.headers)})
         else:
-            self._start = message
+            await self._replace(outcome)
 
     async def _filter(self, response: FilteredResponse, message: _Message) -> None:
         try:
-            for piece in response.feed(bytes(message.get("body", b""))):
+            async for piece in response.in_turns(response.feed(bytes(message.get("body", b"")))):
                 await self._send_body(response.headers, piece, has_more=True)
             if not message.get("more_body"):
-                for piece in response.close():
+                async for piece in response.in_turns(response.close()):
                     await self._send_body(response.headers, piece, has_more=True)
                 await self._send_body(response.headers, b"", has_more=False)
-        except FilteringError:
-            if self._start is not None:
-                self._start = {"type": "http.response.start", "status": 500}
-                await self._send_body(ERROR_HEADERS, ERROR_PAGE, has_more=False)
-            raise  # This stops the application, and the server breaks off an unfinished response.
+        except FilteringError as error:
+            if error.instead is not None:
+                await self._replace(error.instead)
+            if error.instead is None or not error.instead.is_redirect:
+                raise  # This stops the application, and the server breaks off what is unfinished.
 
-    async def _send_body(
-        self, headers: Iterable[tuple[str, str]], body: bytes, *, has_more: bool
-    ) -> None:
+    async def _replace(self, reply: Reply) -> None:
+        self._is_replaced = True
+        self._start = {"type": "http.response.start", "status": reply.status}
+        await self._send_body(reply.headers, reply.body or b"", has_more=False)
+
+    async def _send_body(self, headers: Fields, body: bytes, *, has_more: bool) -> None:
         start, self._start = self._start, None
         if start is not None:
-            fields = [(name.lower().encode("latin-1"), v.encode("latin-1")) for name, v in headers]
-            await self._send({**start, "headers": fields})
+            await self._send({**start, "headers": _for_asgi(headers)})
         await self._send({"type": "http.response.body", "body": body, "more_body": has_more})
 
 
-def _url_of(scope: _Message) -> str:
-    hosts = [value.decode("latin-1") for name, value in scope["headers"] if name.lower() == b"host"]
+def _for_asgi(fields: Fields) -> list[tuple[bytes, bytes]]:
+    return [(name.lower(), value) for name, value in encoded(fields)]
+
+
+def _url_of(scope: _Message, fields: Fields) -> str:
+    hosts = [value for name, value in fields if name.lower() == "host"]
     name, port = scope.get("server") or ("localhost", None)
     host = hosts[0] if hosts else f"{name}:{port}" if port else name
     path = (scope.get("raw_path") or b"").decode("latin-1") or quote(scope["path"])

@@ -3,140 +3,158 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable, Iterator
+import functools
+import os
+from collections.abc import Iterable
 from typing import Any
 
 from tagloom.adapters._http import (
-    ERROR_HEADERS,
-    ERROR_PAGE,
     HTML_TYPES,
     FilteredResponse,
     FilteringError,
     Filters,
-    Headers,
+    Hook,
+    OnError,
     Policy,
+    Reply,
+    Trace,
+    Visit,
+    decoded,
+    encoded,
     logger,
 )
+from tagloom.adapters._http.blocking import refusal_of
+from tagloom.filters._reloading import Reloader
+from tagloom.filters._rules import load_watched
 
 
 class ProxyAddon:
     """Filters the pages that pass through mitmproxy 12, and streams all else.
 
-    `filters` is a token filter, a `Rewriter`, a `Chain` or the path of a rule file.
+    The arguments are those of `ASGIMiddleware`. A rule file is read again when it changes, and a
+    filter list blocks requests too.
     """
 
-    def __init__(self, filters: Filters, *, content_types: Iterable[str] = HTML_TYPES) -> None:
-        self._policy = Policy(filters, content_types)
-        self._responses: dict[str, FilteredResponse] = {}  # by flow, while they are under way
+    def __init__(
+        self,
+        filters: Filters | Reloader,
+        *,
+        content_types: Iterable[str] = HTML_TYPES,
+        on_response: Hook | None = None,
+        on_error: OnError = "fail",
+        version: str | None = None,
+        trace: Trace = False,
+    ) -> None:
+        if isinstance(filters, str | os.PathLike):
+            filters = Reloader(functools.partial(load_watched, os.path.abspath(filters)))
+        self._reloader = filters if isinstance(filters, Reloader) else None
+        self._is_reloading = False
+        self._policy = Policy(
+            filters.chain if isinstance(filters, Reloader) else filters,
+            content_types,
+            on_response=on_response,
+            on_error=on_error,
+            version=version,
+            trace=trace,
+            failure_status=502,
+            can_await=True,
+        )
+        # By flow: the requests that await an answer, and the responses that mitmproxy collects.
+        self._visits: dict[str, Visit] = {}
+        self._held: dict[str, FilteredResponse] = {}
 
-    def requestheaders(self, flow: Any) -> None:
+    def load(self, loader: Any) -> None:
+        _layers().install()
+
+    async def requestheaders(self, flow: Any) -> None:
+        await self._refresh_rules()
         request = flow.request
-        if "accept-encoding" in request.headers and self._covers(request):
-            accepted = self._policy.readable_codings(request.headers["accept-encoding"])
-            request.headers["accept-encoding"] = accepted
+        url, fields = request.pretty_url, decoded(request.headers.fields)
+        if (refusal := refusal_of(self._policy, url, fields)) is None:
+            visit = self._visits[flow.id] = Visit(self._policy, request.method, url, fields)
+            request.headers.fields = tuple(encoded(visit.forwarded))
+        elif request.stream:  # mitmproxy cannot answer a request whose body it streams.
+            flow.kill()
+        else:
+            from mitmproxy.http import Response
 
-    def responseheaders(self, flow: Any) -> None:
-        request, response = flow.request, flow.response
-        filtered = None
-        if self._covers(request):
-            filtered = self._policy.response_for(
-                request.pretty_url,
-                response.status_code,
-                [
-                    (name.decode("latin-1"), v.decode("latin-1"))
-                    for name, v in response.headers.fields
-                ],
-                shows_cut=not request.is_http10,
-            )
-        if filtered is None:
-            response.stream = True
-            if (response.is_http2 or response.is_http3) and _has_body_of_unknown_length(flow):
-                _send_in_chunks(flow)
-            return
-        self._responses[flow.id] = filtered
-        # A response that another addon has made is whole already, and is never streamed.
-        if filtered.is_held or response.raw_content is not None:
-            response.stream = False
-            return
-        _set_headers(response, filtered.headers)
-        _send_in_chunks(flow)
-        response.stream = lambda data: _stream(flow, filtered, data)
+            body = b"" if request.method == "HEAD" else refusal.body
+            flow.response = Response.make(refusal.status, body, encoded(refusal.headers))
 
-    def response(self, flow: Any) -> None:
-        filtered = self._responses.pop(flow.id, None)
-        response = flow.response
-        if filtered is None:
+    async def responseheaders(self, flow: Any) -> None:
+        if (visit := self._visits.pop(flow.id, None)) is None:
             return
-        if response.stream is True:
+        outcome = await visit.respond_awaiting(
+            flow.response.status_code,
+            decoded(flow.response.headers.fields),
+            shows_cut=not flow.request.is_http10,
+        )
+        layers = _layers()
+        is_whole = flow.response.raw_content is not None  # Another addon has made it.
+        if isinstance(outcome, Reply) and outcome.body is None:
+            _pass(flow, outcome)
+        elif isinstance(outcome, Reply) and (is_whole or not layers.has_body(flow)):
+            layers.set_whole(flow, outcome)
+        elif isinstance(outcome, FilteredResponse) and (
+            is_whole or (outcome.is_held and not outcome.original.is_redirect)
+        ):
+            self._held[flow.id], flow.response.stream = outcome, False
+        else:
+            flow.response.stream = layers.Relay(outcome)
+
+    async def tagloom_step(self, step: Any) -> None:
+        await step.take()
+
+    async def response(self, flow: Any) -> None:
+        if (filtered := self._held.pop(flow.id, None)) is None:
+            return
+        if flow.response.raw_content is None:
             logger.warning("passed %s unfiltered: it is too long to hold", flow.request.pretty_url)
             return
-        response.trailers = None  # They would describe the origin's bytes.
-        if response.stream:
-            response.stream = True  # Lets go of the filters.
-            return
-        try:
-            body = b"".join([*filtered.feed(response.raw_content), *filtered.close()])
-            _set_headers(response, filtered.headers)
-        except FilteringError:
-            body, response.status_code, response.reason = ERROR_PAGE, 502, "Bad Gateway"
-            _set_headers(response, list(ERROR_HEADERS))
-        response.raw_content = body
-        response.headers.pop("Transfer-Encoding", None)
-        response.headers["Content-Length"] = str(len(body))
+        await _filter_whole(flow, filtered)
 
     def error(self, flow: Any) -> None:
-        if self._responses.pop(flow.id, None) is not None:
+        self._visits.pop(flow.id, None)
+        if self._held.pop(flow.id, None) is not None:
             logger.warning("%s was not completed: %s", flow.request.pretty_url, flow.error)
-            flow.response.stream = _discard
 
-    def _covers(self, request: Any) -> bool:
-        return self._policy.covers(request.method, request.pretty_url)
-
-
-def _has_body_of_unknown_length(flow: Any) -> bool:
-    return (
-        flow.request.method != "HEAD"
-        and flow.response.status_code not in (204, 304)
-        and "content-length" not in flow.response.headers
-    )
-
-
-def _send_in_chunks(flow: Any) -> None:
-    """Without them, an HTTP/1.1 client would take a broken connection for the body's end."""
-    response = flow.response
-    if flow.request.is_http11:
-        response.headers["Transfer-Encoding"] = "chunked"
-        if response.is_http10:
-            response.http_version = "HTTP/1.1"
-            response.headers["Connection"] = "close"
+    async def _refresh_rules(self) -> None:
+        """The request that finds a change waits for the new rules. Others go on with the old."""
+        if self._reloader is None or self._is_reloading or not self._reloader.is_stale():
+            return
+        self._is_reloading = True
+        try:
+            self._policy.chain = await asyncio.to_thread(self._reloader.reload)
+        except Exception as error:
+            logger.error("keeping the old rules, since the new are faulty: %s", error)
+        else:
+            logger.warning("the rules have changed, and were reloaded")
+        finally:
+            self._is_reloading = False
 
 
-def _stream(flow: Any, filtered: FilteredResponse, data: bytes) -> Iterator[bytes]:
-    """mitmproxy marks the end with empty data. It would send an empty piece as the last chunk."""
+def _pass(flow: Any, reply: Reply) -> None:
+    if reply.headers != decoded(flow.response.headers.fields):
+        _layers().set_head(flow, reply.status, reply.headers)
+    flow.response.stream = True
+    if (flow.response.is_http2 or flow.response.is_http3) and _layers().has_body(flow):
+        _layers().send_in_chunks(flow)
+
+
+async def _filter_whole(flow: Any, filtered: FilteredResponse) -> None:
     try:
-        yield from filtered.feed(data) if data else filtered.close()
-    except FilteringError:
-        if flow.killable:
-            flow.kill()
-            # mitmproxy acts on that only when the origin has finished. Under HTTP/2 the connection
-            # carries other responses too, so there it has to do.
-            if flow.request.is_http11:
-                asyncio.get_running_loop().call_soon(_hang_up, flow.client_conn)
+        steps = (filtered.feed(flow.response.raw_content), filtered.close())
+        body = b"".join([piece for step in steps async for piece in filtered.in_turns(step)])
+        reply = Reply(filtered.original.status, filtered.headers, body)
+    except FilteringError as error:
+        assert error.instead is not None
+        reply = error.instead
+    _layers().set_whole(flow, reply)
+    _layers().keep_true_trailers(flow, filtered)
 
 
-def _hang_up(client: Any) -> None:
-    from mitmproxy import ctx
+def _layers() -> Any:
+    """mitmproxy is imported only once it runs."""
+    from tagloom.adapters import _mitmproxy_layers
 
-    handler = ctx.master.addons.get("proxyserver").connections.get(client.id)
-    if handler is not None and client in handler.transports:
-        handler.close_connection(client)
-
-
-def _discard(data: bytes) -> Iterable[bytes]:
-    return ()
-
-
-def _set_headers(response: Any, headers: Headers) -> None:
-    response.headers.fields = tuple(
-        (name.encode("latin-1"), value.encode("latin-1")) for name, value in headers
-    )
+    return _mitmproxy_layers

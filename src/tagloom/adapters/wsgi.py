@@ -1,119 +1,155 @@
 """Filters as WSGI middleware."""
 
 from collections.abc import Callable, Iterable, Iterator
+from http import HTTPStatus
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from wsgiref.util import request_uri
 
 from tagloom.adapters._http import (
-    ERROR_HEADERS,
-    ERROR_PAGE,
     HTML_TYPES,
+    Fields,
     FilteredResponse,
     FilteringError,
     Filters,
-    Headers,
+    Hook,
+    OnError,
     Policy,
+    Reply,
+    Trace,
+    Visit,
 )
 
 
 class WSGIMiddleware:
     """Filters the pages that a WSGI application serves.
 
-    `filters` is a token filter, a `Rewriter`, a `Chain` or the path of a rule file.
+    `filters` is a token filter, a `Rewriter`, a `Chain` or the path of a rule file. `on_response`
+    is called with an `Exchange` before a page is filtered. With `on_error="pass"`, a page on which
+    a filter fails is sent as it came, if none of it has gone out. `version` names the state of your
+    Python code, so that pages can have an ETag. `trace` is True, or a function that takes lines.
     """
 
     def __init__(
-        self, app: WSGIApplication, filters: Filters, *, content_types: Iterable[str] = HTML_TYPES
+        self,
+        app: WSGIApplication,
+        filters: Filters,
+        *,
+        content_types: Iterable[str] = HTML_TYPES,
+        on_response: Hook | None = None,
+        on_error: OnError = "fail",
+        version: str | None = None,
+        trace: Trace = False,
     ) -> None:
         self.app = app
-        self._policy = Policy(filters, content_types)
+        self._policy = Policy(
+            filters,
+            content_types,
+            on_response=on_response,
+            on_error=on_error,
+            version=version,
+            trace=trace,
+        )
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        url = request_uri(environ)
-        if not self._policy.covers(environ["REQUEST_METHOD"], url):
-            return self.app(environ, start_response)
-        if "HTTP_ACCEPT_ENCODING" in environ:
-            accepted = self._policy.readable_codings(environ["HTTP_ACCEPT_ENCODING"])
-            environ["HTTP_ACCEPT_ENCODING"] = accepted
+        fields = _headers_in(environ)
+        visit = Visit(self._policy, environ["REQUEST_METHOD"], request_uri(environ), fields)
+        for name, _ in set(fields).difference(visit.forwarded):
+            del environ[_key_of(name)]
+        for name, value in set(visit.forwarded).difference(fields):
+            environ[_key_of(name)] = value
         # The standard library's server, and Django's which is built on it, send no chunks.
         shows_cut = environ.get("SERVER_PROTOCOL") != "HTTP/1.0" and not environ.get(
             "SERVER_SOFTWARE", ""
         ).startswith("WSGIServer")
-        exchange = _Exchange(
-            start_response,
-            lambda code, headers: self._policy.response_for(
-                url, code, headers, shows_cut=shows_cut
-            ),
-        )
-        exchange.body = self.app(environ, exchange.start_response)
+        relay = _Relay(start_response, visit, shows_cut)
+        relay.body = self.app(environ, relay.start_response)
         # The server may have a quicker way with the application's own body, such as a file.
-        return exchange.body if exchange.has_started and exchange.response is None else exchange
+        return relay.body if relay.has_started and relay.outcome is None else relay
 
 
-class _Exchange:
+class _Relay:
     """Stands for the server towards the application, and for the body towards the server."""
 
-    def __init__(
-        self,
-        start_response: StartResponse,
-        response_for: Callable[[int, Headers], FilteredResponse | None],
-    ) -> None:
+    def __init__(self, start_response: StartResponse, visit: Visit, shows_cut: bool) -> None:
         self.body: Iterable[bytes] = ()
-        self.response: FilteredResponse | None = None
+        # What filters the body, or what replaces it. With neither, it passes.
+        self.outcome: FilteredResponse | Reply | None = None
         self.has_started = False  # the server has been given headers
         self._start_response = start_response
-        self._response_for = response_for
+        self._visit = visit
+        self._shows_cut = shows_cut
         self._status = ""
         self._write: Callable[[bytes], object] = lambda data: None
 
     def start_response(
-        self, status: str, headers: Headers, exc_info: Any = None, /
+        self, status: str, headers: Fields, exc_info: Any = None, /
     ) -> Callable[[bytes], object]:
-        self._status = status
+        self._status, self.outcome = status, None
         # An error page that replaces headers which the server has is not filtered.
-        self.response = None if self.has_started else self._response_for(int(status[:3]), headers)
-        if self.response is not None:
-            return self._filter_and_write
+        if not self.has_started:
+            outcome = self._visit.respond(int(status[:3]), headers, shows_cut=self._shows_cut)
+            if isinstance(outcome, FilteredResponse) or outcome.body is not None:
+                self.outcome = outcome
+                return self._filter_and_write
+            headers = outcome.headers
         self.has_started = True
         return self._start_response(status, headers, exc_info)
 
     def __iter__(self) -> Iterator[bytes]:
-        try:
-            for data in self.body:
-                if self.response is None:
-                    yield data
-                else:
-                    yield from self._after_headers(self.response, self.response.feed(data))
-                    if self.has_started:
-                        yield b""  # PEP 3333: the server gets its turn for each of the app's.
-            if self.response is not None:
-                yield from self._after_headers(self.response, self.response.close())
-                self._send_headers(self.response)
-        except FilteringError:
-            if self.has_started:
-                raise  # The server breaks the connection.
-            self._start_response("500 Internal Server Error", list(ERROR_HEADERS))
-            yield ERROR_PAGE
+        for data in () if isinstance(self.outcome, Reply) else self.body:
+            if self.outcome is None:
+                yield data
+            elif isinstance(self.outcome, FilteredResponse):
+                yield from self._after_headers(self.outcome, self.outcome.feed(data))
+                if self.has_started:
+                    yield b""  # PEP 3333: the server gets its turn for each of the app's.
+            if isinstance(self.outcome, Reply):
+                break
+        if isinstance(self.outcome, FilteredResponse):
+            yield from self._after_headers(self.outcome, self.outcome.close())
+        if self.outcome is not None:
+            self._send_headers(self.outcome)
+        if isinstance(self.outcome, Reply):
+            yield self.outcome.body or b""
 
     def close(self) -> None:
-        self.response = None
+        self.outcome = None
         if hasattr(self.body, "close"):
             self.body.close()
 
     def _filter_and_write(self, data: bytes) -> None:
-        if self.response is not None:
-            for piece in self._after_headers(self.response, self.response.feed(data)):
+        if isinstance(self.outcome, FilteredResponse):
+            for piece in self._after_headers(self.outcome, self.outcome.feed(data)):
                 self._write(piece)
 
     def _after_headers(
         self, response: FilteredResponse, pieces: Iterable[bytes]
     ) -> Iterator[bytes]:
-        for piece in pieces:
-            self._send_headers(response)
-            yield piece
+        try:
+            for piece in filter(None, pieces):
+                self._send_headers(response)
+                yield piece
+        except FilteringError as error:
+            if error.instead is None:
+                raise  # The server breaks the connection.
+            self.outcome = error.instead
 
-    def _send_headers(self, response: FilteredResponse) -> None:
+    def _send_headers(self, outcome: FilteredResponse | Reply) -> None:
         if not self.has_started:
             self.has_started = True
-            self._write = self._start_response(self._status, response.headers)
+            if isinstance(outcome, Reply) and outcome.status != int(self._status[:3]):
+                self._status = f"{outcome.status} {HTTPStatus(outcome.status).phrase}"
+            self._write = self._start_response(self._status, outcome.headers)
+
+
+def _headers_in(environ: WSGIEnvironment) -> Fields:
+    return [
+        (key.removeprefix("HTTP_").replace("_", "-").lower(), value)
+        for key, value in environ.items()
+        if key.startswith("HTTP_") or (key in ("CONTENT_TYPE", "CONTENT_LENGTH") and value)
+    ]
+
+
+def _key_of(name: str) -> str:
+    return "HTTP_" + name.upper().replace("-", "_")

@@ -1,7 +1,7 @@
 """Run an HTTP and HTTPS proxy that filters pages. It needs: pip install 'tagloom[proxy]'
 
 For HTTPS, a client must trust the certificate ~/.mitmproxy/mitmproxy-ca-cert.pem, which the first
-run makes.
+run makes. A rule file that changes is read again.
 
 examples:
   tagloom proxy --rules no-ads.toml
@@ -15,13 +15,16 @@ import logging
 import signal
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from tagloom._extras import require
 from tagloom.adapters._http import LONGEST_HELD_BODY
 from tagloom.adapters.mitmproxy import ProxyAddon
 from tagloom.cli._console import FAILURE, SUCCESS, UsageError, printable
-from tagloom.cli._rules import add_rule_options, chain_of
+from tagloom.cli._rules import add_rule_options, print_skipped_rules, reloader_of
+from tagloom.cli._signals import ENDING_SIGNALS
+from tagloom.filters._rules import find_code
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,13 +52,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="set one of mitmproxy's options, such as confdir or mode",
     )
+    parser.add_argument(
+        "--on-response",
+        metavar="FILE.py:NAME",
+        help="call this function with each exchange, before its page is filtered",
+    )
+    parser.add_argument(
+        "--on-error",
+        choices=("fail", "pass"),
+        default="fail",
+        help="when a filter fails, answer 502 or send the page as it came (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--code-version",
+        metavar="TEXT",
+        help="name the state of your Python filters and hook, so that pages can have an ETag",
+    )
     add_rule_options(parser, required=True)
 
 
 def run(args: argparse.Namespace) -> int:
     if not 0 <= args.port <= 0xFFFF:
         raise UsageError(f"--port must be from 0 to 65535, not {args.port}")
-    addon = ProxyAddon(chain_of(args))
+    rules = reloader_of(args)
+    if args.skipped_rules:
+        return print_skipped_rules(rules.chain)
+    addon = ProxyAddon(
+        rules,
+        on_response=args.on_response and _hook_named(args.on_response),
+        on_error=args.on_error,
+        version=args.code_version,
+        trace=args.trace,
+    )
     if sys.version_info < (3, 12):
         raise ImportError("the proxy needs Python 3.12 or later, and: pip install 'tagloom[proxy]'")
     require("mitmproxy", "proxy")
@@ -64,6 +92,16 @@ def run(args: argparse.Namespace) -> int:
     handler.setFormatter(_Lines("tagloom: %(message)s"))
     logging.getLogger().addHandler(handler)
     return asyncio.run(_serve(args, addon))
+
+
+def _hook_named(reference: str) -> Any:
+    try:
+        hook = find_code("--on-response", reference, Path)[0]
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    if not callable(hook):
+        raise UsageError(f"--on-response: {reference} is not a function")
+    return hook
 
 
 async def _serve(args: argparse.Namespace, addon: ProxyAddon) -> int:
@@ -84,8 +122,10 @@ async def _serve(args: argparse.Namespace, addon: ProxyAddon) -> int:
         master.options.set(*(f"{name}={value}" for name, value in settings.items()), *args.option)
     except exceptions.OptionsError as error:
         raise UsageError(str(error)) from None
-    with contextlib.suppress(NotImplementedError):  # on Windows
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, master.shutdown)
+    for number in ENDING_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            with contextlib.suppress(NotImplementedError):  # on Windows
+                asyncio.get_running_loop().add_signal_handler(number, master.shutdown)
     await master.run()
     return SUCCESS if frame.has_run else FAILURE
 

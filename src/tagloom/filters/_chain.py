@@ -61,6 +61,7 @@ class Chain:
     ) -> None:
         TokenReader(b"", **options)  # A wrong keyword is refused here, not at the first page.
         self._options = options
+        self._digests: list[str] = []  # of the files from which it was loaded
         self._urls, self._skip_urls = _regexes("urls", urls), _regexes("skip_urls", skip_urls)
         self._parts: list[Rewriter | Chain | _TokenStage] = []
         for part in filters:

@@ -7,21 +7,44 @@ import html
 import re
 from collections.abc import Mapping, Sequence
 
+from tagloom.filters._attributes import (
+    add_class,
+    remove_attribute,
+    remove_class,
+    rename_attribute,
+    rename_class,
+    set_attribute,
+    set_code,
+)
 from tagloom.filters._chain import regex_for
+from tagloom.filters._contents import inject, replace_text
 from tagloom.filters._css import declarations, without_properties
+from tagloom.filters._lists import filter_list
+from tagloom.filters._nonces import csp_nonce, with_nonces
+from tagloom.filters._scripts import drop_scripts
 from tagloom.filters._urls import HOLDERS, Resolver, on_each_url, url_attributes, urls_in
 from tagloom.rewrite import Comment, Element, Rewriter, Text
 
 __all__ = [
     "absolute_urls",
+    "add_class",
+    "csp_nonce",
     "drop_banners",
     "drop_elements",
     "drop_scripts",
     "drop_urls",
+    "filter_list",
+    "inject",
     "lazy_images",
     "link_terms",
+    "remove_attribute",
+    "remove_class",
+    "rename_attribute",
+    "rename_class",
+    "replace_text",
     "rewrite_urls",
     "set_attribute",
+    "set_code",
     "set_colours",
     "set_font",
     "strip_colours",
@@ -31,29 +54,11 @@ __all__ = [
 
 # The common sizes of display advertisements.
 _BANNER_SIZES = ("468x60", "450x40", "234x60", "728x90", "970x90", "320x50", "120x600", "160x600")
-_SCRIPT_URL = re.compile("[\t\n\r]*".join("javascript:"), re.IGNORECASE)
 _INCIDENTAL = ("background", "cite", "longdesc", "ping", "style")
 _PIXELS = re.compile(r"\s*0*([0-9]{1,9})(?:px)?\s*", re.IGNORECASE)
 _NO_PLACE_FOR_LINKS = (
     "a, button, code, kbd, math, noscript, pre, samp, select, svg, textarea, title"
 )
-
-
-def drop_scripts(rewriter: Rewriter) -> None:
-    """Drops scripts, event attributes and javascript: URLs.
-
-    This is no sanitizer: a hostile page has other ways to run code.
-    """
-    rewriter.remove("script", templates=True)
-
-    @rewriter.on_late_tag
-    @rewriter.on("*", templates=True)
-    def disarm(element: Element) -> None:
-        if any(name.lower().startswith("on") for name in element.attrs):
-            element.attrs._remove_prefixed(b"on")
-        for name, value in list(url_attributes(element)):
-            if any(map(_SCRIPT_URL.match, urls_in(name, value))):
-                del element.attrs[name]
 
 
 def drop_elements(rewriter: Rewriter, selector: str) -> None:
@@ -80,27 +85,6 @@ def drop_urls(rewriter: Rewriter, pattern: str) -> None:
                 del element.attrs[name]
 
 
-def drop_banners(
-    rewriter: Rewriter, *, sizes: Sequence[str] = _BANNER_SIZES, keep: str = "button|map"
-) -> None:
-    """Drops images and frames of these sizes, or of a banner's shape: at least 50 pixels high,
-    and seven times as wide. Image maps and sources that fit `keep` stay."""
-    spares = regex_for("keep", keep).search
-    unwanted = set()
-    for size in sizes:
-        if not (match := re.fullmatch(r"\s*([0-9]+)\s*[xX×]\s*([0-9]+)\s*", size)):
-            raise ValueError(f"sizes: {size!r} is not a size such as '468x60'")
-        unwanted.add((int(match[1]), int(match[2])))
-
-    @rewriter.on(":is(img, iframe, embed, object)[width][height]:not([usemap])", templates=True)
-    def drop(element: Element) -> None:
-        found = [_PIXELS.fullmatch(element.attrs.get(name, "")) for name in ("width", "height")]
-        width, height = (int(match[1]) if match else 0 for match in found)
-        is_banner = (width, height) in unwanted or (height >= 50 and width >= 7 * height)
-        if is_banner and not (keep and spares(element.attrs.get("src", ""))):
-            element.remove()
-
-
 def rewrite_urls(rewriter: Rewriter, pattern: str, replacement: str) -> None:
     """Substitutes, as `re.sub` does, in each URL as the page spells it."""
     regex = regex_for("pattern", pattern)
@@ -125,16 +109,25 @@ def absolute_urls(rewriter: Rewriter, *, base: str | None = None) -> None:
     on_each_url(rewriter, absolute)
 
 
-def set_attribute(rewriter: Rewriter, selector: str, name: str, value: str = "") -> None:
-    """Sets an attribute on the elements that match."""
+def drop_banners(
+    rewriter: Rewriter, *, sizes: Sequence[str] = _BANNER_SIZES, keep: str = "button|map"
+) -> None:
+    """Drops images and frames of these sizes, or of a banner's shape: at least 50 pixels high,
+    and seven times as wide. Image maps and sources that fit `keep` stay."""
+    spares = regex_for("keep", keep).search
+    unwanted = set()
+    for size in sizes:
+        if not (match := re.fullmatch(r"\s*([0-9]+)\s*[xX×]\s*([0-9]+)\s*", size)):
+            raise ValueError(f"sizes: {size!r} is not a size such as '468x60'")
+        unwanted.add((int(match[1]), int(match[2])))
 
-    def set_on(element: Element) -> None:
-        element.attrs[name] = value
-
-    trial = Rewriter()
-    trial.on("p", set_on)
-    trial.rewrite("<p>")  # A bad name or value is refused now, not on some page.
-    rewriter.on(selector, set_on, templates=True)
+    @rewriter.on(":is(img, iframe, embed, object)[width][height]:not([usemap])", templates=True)
+    def drop(element: Element) -> None:
+        found = [_PIXELS.fullmatch(element.attrs.get(name, "")) for name in ("width", "height")]
+        width, height = (int(match[1]) if match else 0 for match in found)
+        is_banner = (width, height) in unwanted or (height >= 50 and width >= 7 * height)
+        if is_banner and not (keep and spares(element.attrs.get("src", ""))):
+            element.remove()
 
 
 def lazy_images(rewriter: Rewriter, *, skip: int = 0) -> None:
@@ -252,4 +245,5 @@ def _add_style(rewriter: Rewriter, rules: Mapping[str, str]) -> None:
     if not sheet:
         raise ValueError("give at least one value to set")
     # Within a layer, an important declaration outranks the page's, however specific those are.
-    rewriter.on("head", lambda head: head.append(html=f"<style>@layer{{{sheet}}}</style>"))
+    style = f"<style>@layer{{{sheet}}}</style>"
+    rewriter.on("head", lambda head: head.append(html=with_nonces(style, rewriter, head.state)))

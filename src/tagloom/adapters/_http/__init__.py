@@ -1,25 +1,32 @@
 """What the middleware and the proxy share: which responses are filtered, and how."""
 
-from tagloom.adapters._http.policy import HTML_TYPES, Filters, Policy
+from tagloom.adapters._http.exchange import Exchange
+from tagloom.adapters._http.headers import Fields, decoded, encoded
+from tagloom.adapters._http.policy import HTML_TYPES, Filters, Hook, OnError, Policy, Trace
 from tagloom.adapters._http.response import (
-    ERROR_HEADERS,
-    ERROR_PAGE,
     LONGEST_HELD_BODY,
     FilteredResponse,
     FilteringError,
-    Headers,
+    Reply,
     logger,
 )
+from tagloom.adapters._http.visit import Visit
 
 __all__ = [
-    "ERROR_HEADERS",
-    "ERROR_PAGE",
     "HTML_TYPES",
     "LONGEST_HELD_BODY",
+    "Exchange",
+    "Fields",
     "FilteredResponse",
     "FilteringError",
     "Filters",
-    "Headers",
+    "Hook",
+    "OnError",
     "Policy",
+    "Reply",
+    "Trace",
+    "Visit",
+    "decoded",
+    "encoded",
     "logger",
 ]
