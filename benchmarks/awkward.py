@@ -6,8 +6,12 @@ SHAPES[name](n) gives about n bytes. Each "Z" is payload, which a job must keep.
 from collections.abc import Callable
 from typing import Any
 
+import lxml.html
+
 import tagloom
 from benchmarks import corpus, grammar_shapes
+from benchmarks.measure import WrongResultError
+from tagloom.adapters import to_lxml
 
 # The standard's own rules make their output quadratic, so they meet the limit on cloning.
 CLONING = ("reconstruct", "reconstruct_big_attr")
@@ -56,6 +60,18 @@ SELECTORS = (
     ":nth-last-of-type(3n)",
 )
 
+# The same for XPath's axes.
+PATHS = (
+    "//*//*//x",
+    "//*/ancestor::x",
+    "//*/following::x",
+    "//*/preceding::x",
+    "//*/following-sibling::x",
+    "//*/preceding-sibling::*[1]/self::x",
+    "//*[last()]/parent::x",
+    "//*[ancestor::x]",
+)
+
 
 def all_shapes() -> dict[str, Callable[[int], bytes]]:
     return corpus.shapes() | SHAPES
@@ -64,6 +80,18 @@ def all_shapes() -> dict[str, Callable[[int], bytes]]:
 def selected(page: bytes) -> list[list[tagloom.Element]]:
     document = tagloom.parse(page)
     return [document.select(selector) for selector in SELECTORS]
+
+
+def _paths(page: bytes) -> str:
+    document = tagloom.parse(page)
+    if any(document.xpath(path) for path in PATHS) and not document.select("x"):
+        raise WrongResultError("XPath has found an <x> that is not there")
+    comments = (node.text for node in document.xpath("//comment()"))
+    return "".join([*document.xpath("//text() | //@*"), *comments])
+
+
+def _through_lxml(page: bytes) -> str:
+    return lxml.html.tostring(to_lxml(page).getroottree(), encoding="unicode")
 
 
 def _rewrite(page: bytes) -> str:
@@ -99,6 +127,8 @@ JOBS: dict[str, Callable[[bytes], object]] = {
     "jinja": _serializer(grammar="jinja", recover_quotes=True),
     "errors": _errors,
     "select": selected,
+    "xpath": _paths,
+    "lxml": _through_lxml,
     "rewrite": _rewrite,
     "chunks": _stream,
     "links": links,

@@ -277,6 +277,17 @@ static bool is_covered(tl_run *run, tl_xpath_node from, uint32_t *end) {
     return false;
 }
 
+/* Of the context nodes from `first` on, the one that ends first. What follows any other follows it
+ * too. */
+static size_t first_to_end(const tl_run *run, size_t first) {
+    const tl_catalog *catalog = run->query.catalog;
+    while (first + 1 < run->count && !run->nodes[first].name_start &&
+           tl_catalog_order(catalog, run->nodes[first + 1].id) <
+               catalog->places[run->nodes[first].id].end)
+        first++;
+    return first;
+}
+
 void tl_take_step(tl_run *run, const tl_operation *step, size_t start, tl_need need) {
     size_t first = start, end = run->count;
     bool is_plain = step->plain_count == step->operand_count;
@@ -288,13 +299,18 @@ void tl_take_step(tl_run *run, const tl_operation *step, size_t start, tl_need n
     bool mixes = end - first > 1 && step->axis >= TL_AXIS_CHILD;
     if (mixes && !tl_run_require(run, tl_catalog_number(run->query.catalog, run->query.dom)))
         first = end;
+    size_t stop = end;
+    if (is_plain && step->axis == TL_AXIS_FOLLOWING && end - first > 1) {
+        first = first_to_end(run, first);
+        stop = first + 1;
+    }
 
     size_t most = step->last_position;
     if (is_plain && (need == TL_NEED_ANY || (need == TL_NEED_FIRST && !is_reverse && !mixes)))
         most = 1;
     tl_id_map visited = {0};
     uint32_t covered = 0;
-    for (size_t i = first; i < end && tl_run_goes_on(run); i++) {
+    for (size_t i = first; i < stop && tl_run_goes_on(run); i++) {
         tl_xpath_node from = run->nodes[i];
         size_t own = run->count;
         if (mixes && is_plain && is_deep && is_covered(run, from, &covered))
