@@ -6,7 +6,7 @@ import pytest
 
 from support import shared
 from tagloom._core.urls import PlainBase
-from tagloom.links import UrlNormalizer
+from tagloom.links import UrlNormalizer, _normalizer
 from tagloom.urls._resolving import Base
 
 
@@ -79,6 +79,26 @@ def test_each_step_of_the_normalizer_can_be_switched(step, url, normal):
     normalize = UrlNormalizer(**{step: True})
     assert normalize(url) == normalize(normal) == normal
     assert UrlNormalizer(**{step: False})(url) == url
+
+
+def test_the_normalizers_shortcut_changes_nothing(monkeypatch):
+    starts = [
+        "http://a.b/",
+        "http://a.b/",
+        "https://A.b/",
+        "x://a:80/",
+        "http://a",
+        "1://a/",
+        ":///",
+    ]
+    pieces = [*"/?#.aA%[ é", "%2F", "%2f", "%41", "%C3", "%7", "index.html", "=&"]
+    generator = random.Random(0)
+    urls = [generator.choice(starts) + "".join(generator.choices(pieces, k=3)) for _ in range(3000)]
+    normalizers = [UrlNormalizer(), UrlNormalizer(remove_fragment=False, lower_case_path=True)]
+    quick = [list(map(normalize, urls)) for normalize in normalizers]
+    assert sum(_normalizer.if_normal(url, True) is not None for url in urls) > 150
+    monkeypatch.setattr(_normalizer, "if_normal", lambda *arguments: None)
+    assert [list(map(normalize, urls)) for normalize in normalizers] == quick
 
 
 def test_replacements_run_last():

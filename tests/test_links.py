@@ -14,7 +14,6 @@ from soup import soup
 from support import chunked, chunkings, each_case, each_page, each_shape
 from tagloom import LinkExtractor, extract_links
 from tagloom.links import DEFAULT_TAGS, EXTENDED_TAGS, UrlNormalizer
-from tagloom.links._normalizer import STEPS
 
 SITE = "https://example.com/"
 MIB = 1 << 20
@@ -121,8 +120,19 @@ def test_awkward_shapes_keep_their_links(shape):
 
 @each_page("dense", "legacy")
 def test_the_shortcut_makes_the_links_that_the_policy_would(page):
-    unchanging = UrlNormalizer(**dict.fromkeys(STEPS, False))
-    assert list(extract_links(page, SITE)) == list(extract_links(page, SITE, normalize=unchanging))
+    with_shortcut, without = LinkExtractor(normalize=True), LinkExtractor(normalize=True)
+    without._policy.keeps_web_urls = False
+    assert list(with_shortcut(page, SITE)) == list(without(page, SITE))
+
+
+@each_page("legacy", "dense")
+def test_link_text_is_the_elements_readable_text(page):
+    anchors = {(a.line, a.column): a for a in tagloom.parse(page).select("a[href]")}
+    for link in extract_links(page, SITE, tags="a.href"):
+        anchor = anchors.get((link.line, link.column))
+        if anchor is not None and anchor.start_tag and anchor.readable_text().strip():
+            words = re.findall(r"[^\t\n\f\r ]+", anchor.readable_text())
+            assert link.text == " ".join(words)[:1024].rstrip(" ")
 
 
 class TestLinkData:
@@ -164,6 +174,11 @@ class TestLinkData:
             ("<svg><a href=x><text>a\0b</text></a></svg>", ["a\ufffdb"]),
             ("<a href=x>a<svg><style>b</style><title>c</title></svg>d</a>", ["ad"]),
             ("<image src=x alt=old>", ["old"]),
+            ("<nav hidden><a href=x hidden>a<i hidden>b</i><i style=display:none>c", ["a"]),
+            ("<a href=x style=display:flex><b>a</b><b>b</b></a>", ["a b"]),
+            ("<a href=x><i style=visibility:hidden>a<u style=visibility:visible>b", ["b"]),
+            ("<a href=x><img alt=a hidden><img alt=b><video>c</video></a>", ["b"]),
+            ("<a href=x><b>a<div>b</b>c</div>d</a>", ["a bc d"]),
         ],
     )
     def test_text(self, html, texts):
@@ -422,6 +437,30 @@ class TestTrees:
         first.set_content("changed")
         assert [link.url for link in links] == [SITE + "1", SITE + "new", SITE + "two"]
         assert links[0].text == "one"
+
+    def test_the_base_follows_edits(self):
+        document = tagloom.parse("<i href=/i/></i><p><a href=x></a>")
+        row = document.select_one("p")
+        assert paths(row) == ["x"]
+        row.after(html="<base href=/b/>")
+        assert paths(row) == ["b/x"]
+        document.select_one("base").attrs["href"] = "/c/"
+        assert paths(row) == ["c/x"]
+        document.select_one("base").remove()
+        assert paths(row) == ["x"]
+        document.select_one("i").tag = "base"
+        assert paths(row) == ["i/x"]
+
+    @pytest.mark.parametrize("options", [{"robots": True}, {"not_between": [("<s>", "</s>")]}])
+    def test_each_row_in_turn(self, options):
+        """If each row cost a pass over the page, this would take minutes."""
+        rows = 8000
+        document = tagloom.parse("<table>" + f"<tr><td><a href=x></a>{'<br>' * 40}" * rows)
+        extractor, found = LinkExtractor(**options), 0
+        for row in document.select("tr"):
+            found += len(list(extractor(row, SITE)))
+            row.attrs["class"] = "seen"
+        assert found == rows
 
     def test_selectors_see_repairs_and_templates(self):
         html = "<table><tr><td><a href=1></table><template><p><a href=2></template><a href=3>"

@@ -1,6 +1,7 @@
 import functools
 import http.server
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import threading
 
 import pytest
 import scrapy.linkextractors
-from scrapy.http import HtmlResponse
+from scrapy.http import HtmlResponse, XmlResponse
 
 from support import each_page
 from tagloom.adapters.scrapy import LinkExtractor
@@ -42,6 +43,9 @@ def from_script(value):
         {"restrict_css": ["nav a:last-child", "map"]},
         {"restrict_xpaths": "//main", "restrict_css": "nav"},
         {"restrict_xpaths": "//a[text()='again']"},
+        {"restrict_css": "a:contains('two'), nav a[rel!=nofollow]"},
+        {"restrict_css": ["main:scope a", "main a:link"]},
+        {"restrict_xpaths": ["/html", "//body"], "unique": False},
         {"restrict_text": "^t"},
         {"tags": ("img", "a"), "attrs": ("src", "href"), "deny_extensions": ()},
         {"tags": "*", "attrs": "*", "deny_tags": "base", "deny_attrs": ["rel"]},
@@ -53,7 +57,30 @@ def from_script(value):
 def test_scrapys_arguments_mean_the_same(arguments):
     expected = scrapy.linkextractors.LinkExtractor(**arguments).extract_links(response())
     assert expected
-    assert LinkExtractor(**arguments).extract_links(response()) == expected
+    extractor = pickle.loads(pickle.dumps(LinkExtractor(**arguments)))
+    assert extractor.extract_links(response()) == expected
+
+
+@pytest.mark.parametrize(
+    "arguments", [{}, {"restrict_xpaths": "//td"}, {"restrict_css": ":has(a)"}]
+)
+def test_text_is_readable_or_raw(arguments):
+    page = response("<table><td><a href=1> a<br>b&lt;<style>c>d</style><i hidden>é</i>\n</a>")
+    [link] = LinkExtractor(**arguments).extract_links(page)
+    assert link.text == "a b<"
+    theirs = scrapy.linkextractors.LinkExtractor().extract_links(page)
+    assert LinkExtractor(raw_text=True, **arguments).extract_links(page) == theirs
+
+
+@pytest.mark.parametrize(
+    "arguments", [{}, {"attrs": None}, {"attrs": (), "restrict_xpaths": "//*[local-name()='url']"}]
+)
+def test_a_sitemap(arguments):
+    body = b"<urlset xmlns='urn:x'><url><loc> /1 </loc><a>2</a></url></urlset>"
+    links = LinkExtractor(tags=["loc", "a"], **arguments).extract_links(
+        XmlResponse(SITE, body=body)
+    )
+    assert [link.url for link in links] == [SITE + "1"]
 
 
 @pytest.mark.parametrize(

@@ -23,17 +23,19 @@ static bool may_have_url(const tl_url_holder *holder, tl_bytes raw, tl_url_synta
     return memchr(css.data, '(', css.length);
 }
 
-static void read_attributes(const tl_link_query *query, const tl_url_holder *holder,
+static void read_attributes(const tl_link_query *query, tl_url_holder *holder,
                             tl_link_values *values) {
     /* Only the client knows which of these elements' attributes an earlier tag has given. */
     bool merges = holder->name == TL_HTML || holder->name == TL_BODY;
     tl_attribute_reader reader;
     tl_attribute attribute;
     tl_attributes_begin(&reader, holder->context, holder->tag);
-    while (tl_attributes_next_distinct(&reader, &attribute)) {
+    while (tl_attributes_next(&reader, &attribute)) {
         uint32_t start = (uint32_t)(attribute.value.data - holder->tag.data);
         uint32_t end = start + (uint32_t)attribute.value.length;
-        const tl_url_place *place = tl_url_place_of(query->table, holder, attribute.name);
+        bool is_for_client = values->has_urls && !values->place;
+        const tl_url_place *place =
+            is_for_client ? NULL : tl_url_place_of(query->table, holder, attribute.name);
         if (place && (merges || may_have_url(holder, attribute.value, place->syntax))) {
             bool is_all = !values->has_urls && !merges && place->syntax == TL_ONE_URL;
             values->place = is_all ? place : NULL;
@@ -47,10 +49,9 @@ static void read_attributes(const tl_link_query *query, const tl_url_holder *hol
         }
         values->has_style |= tl_equal_ignoring_case(attribute.name, TL_LITERAL("style"));
     }
-    holder->scratch->failed |= !tl_attributes_end(&reader);
 }
 
-void tl_find_link_values(const tl_link_query *query, const tl_url_holder *holder, bool is_selected,
+void tl_find_link_values(const tl_link_query *query, tl_url_holder *holder, bool is_selected,
                          bool may_direct, tl_link_values *values) {
     for (size_t i = 0; i < query->rule_count; i++) {
         const tl_link_rule *rule = &query->rules[i];

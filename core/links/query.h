@@ -44,5 +44,5 @@ static inline bool tl_query_may_name(const tl_link_query *query, tl_name name) {
 }
 
 /* Fills in values that are all zeros. Links are looked for only if the element `is_selected`. */
-void tl_find_link_values(const tl_link_query *query, const tl_url_holder *holder, bool is_selected,
+void tl_find_link_values(const tl_link_query *query, tl_url_holder *holder, bool is_selected,
                          bool may_direct, tl_link_values *values);

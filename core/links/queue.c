@@ -40,9 +40,20 @@ void tl_link_queue_add_text(tl_link_queue *queue, const tl_encoding *encoding, t
     check_memory(queue);
 }
 
-static tl_look look_of(tl_link_queue *queue, const tl_element *element, bool with_attributes) {
-    tl_bytes tag = with_attributes && element->tag ? element->tag->raw : TL_LITERAL("");
+static tl_look look_of(tl_link_queue *queue, const tl_element *element) {
+    tl_bytes tag = element->tag ? element->tag->raw : TL_LITERAL("");
     return tl_look_of(queue->context, element->name, element->space, tag, &queue->scratch);
+}
+
+/* Without its attributes. Nearly every candidate that has content is of one name. */
+static tl_look usual_look_of(tl_link_queue *queue, const tl_element *element) {
+    if (element->name != queue->last.name || element->space != queue->last.space) {
+        queue->last.name = element->name;
+        queue->last.space = element->space;
+        queue->last.look = tl_look_of(queue->context, element->name, element->space, TL_LITERAL(""),
+                                      &queue->scratch);
+    }
+    return queue->last.look;
 }
 
 void tl_link_queue_mark(tl_link_queue *queue, const tl_link_level *parent, tl_link_level *level,
@@ -50,7 +61,7 @@ void tl_link_queue_mark(tl_link_queue *queue, const tl_link_level *parent, tl_li
     level->is_hidden = parent->is_hidden;
     if (parent->is_hidden)
         return;
-    tl_look look = look_of(queue, element, true);
+    tl_look look = look_of(queue, element);
     level->is_hidden = tl_look_hides_contents(look) && !queue->query->wants_all_text;
     level->arranges_children = tl_look_arranges_children(look);
     /* Unmarked, a plain element may be misnested and do no harm. */
@@ -123,13 +134,13 @@ static tl_candidate *enqueue(tl_link_queue *queue, tl_bytes markup, uint64_t off
         return NULL;
     }
     tl_candidate *candidate = &queue->candidates[index];
-    *candidate = (tl_candidate){
-        .offset = offset,
-        .markup_start = tl_tape_end(&queue->markup),
-        .markup_length = (uint32_t)markup.length,
-        .text_start = tl_tape_end(&queue->text),
-        .text_floor = queue->text_floor,
-    };
+    static const tl_candidate blank;
+    *candidate = blank;
+    candidate->offset = offset;
+    candidate->markup_start = tl_tape_end(&queue->markup);
+    candidate->markup_length = (uint32_t)markup.length;
+    candidate->text_start = tl_tape_end(&queue->text);
+    candidate->text_floor = queue->text_floor;
     tl_buffer_append(&queue->markup.kept, markup);
     check_memory(queue);
     if (queue->context->status != TL_OK)
@@ -140,8 +151,8 @@ static tl_candidate *enqueue(tl_link_queue *queue, tl_bytes markup, uint64_t off
 
 tl_candidate *tl_link_queue_consider(tl_link_queue *queue, tl_link_level *level,
                                      const tl_element *element, bool in_template) {
-    tl_url_holder holder = {queue->context, element->tag->raw, element->name, element->space,
-                            &queue->scratch};
+    tl_url_holder holder = {queue->context, element->tag->raw, element->name,
+                            element->space, &queue->scratch,   NULL};
     tl_link_values values = {0};
     tl_find_link_values(queue->query, &holder, level->selection == TL_SELECTED,
                         element->space == TL_NAMESPACE_HTML && !in_template, &values);
@@ -161,12 +172,12 @@ tl_candidate *tl_link_queue_consider(tl_link_queue *queue, tl_link_level *level,
         return candidate;
     /* A frame or a video has no text. Otherwise an element's own hiding does not count, so of its
      * attributes only the style can matter. */
-    candidate->look = look_of(queue, element, false);
+    candidate->look = usual_look_of(queue, element);
     bool has_no_text = candidate->look & (TL_LOOK_UNRENDERED | TL_LOOK_FALLBACK);
     if (has_no_text && !values.has_body && !queue->query->wants_all_text)
         return candidate;
     if (values.has_style)
-        candidate->look = look_of(queue, element, true);
+        candidate->look = look_of(queue, element);
     start_collecting(queue, candidate, level, element);
     check_memory(queue);
     return candidate;

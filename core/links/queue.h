@@ -59,6 +59,11 @@ typedef struct tl_link_queue {
     uint64_t first_stored;
     size_t capacity;
     tl_buffer scratch;
+    struct {
+        tl_name name;
+        uint8_t space;
+        tl_look look;
+    } last;
 } tl_link_queue;
 
 /* Both are borrowed. Whatever adds to the queue fails the context if memory runs out. */

@@ -7,6 +7,14 @@ static size_t bucket_of(tl_bytes name) {
     return (first * 11 + last * 3 + name.length * 29) % TL_URL_BUCKETS;
 }
 
+/* A name beyond ASCII has another length in another encoding. */
+static uint64_t lengths_of(tl_bytes name) {
+    for (size_t i = 0; i < name.length; i++)
+        if (name.data[i] >= 0x80)
+            return UINT64_MAX;
+    return name.length ? (uint64_t)1 << name.length % 64 : UINT64_MAX;
+}
+
 void tl_url_table_index(tl_url_table *table, tl_url_place *places, size_t count) {
     while (count) {
         tl_url_place *place = &places[--count];
@@ -15,6 +23,7 @@ void tl_url_table_index(tl_url_table *table, tl_url_place *places, size_t count)
                                          : &table->for_any_attribute;
         place->next = *chain;
         *chain = place;
+        table->lengths |= lengths_of(place->attribute);
         place->atom = tl_known_name(place->tag);
         if (place->tag.length)
             table->names[place->atom] = true;
@@ -29,11 +38,7 @@ static tl_bytes in_utf8(const tl_url_holder *holder, tl_bytes raw_name) {
                : tl_decoded_name(holder->context, raw_name, holder->scratch);
 }
 
-bool tl_holder_is_named(const tl_url_holder *holder, tl_name atom, tl_bytes name) {
-    if (!name.length)
-        return true;
-    if (TL_LIKELY(holder->name != TL_NO_NAME && holder->name < TL_KNOWN_NAMES))
-        return holder->name == atom;
+bool tl_holder_is_spelled(const tl_url_holder *holder, tl_bytes name) {
     return tl_equal_ignoring_case(in_utf8(holder, tl_tag_name(holder->context, holder->tag)), name);
 }
 
@@ -47,22 +52,26 @@ static bool meets_condition(const tl_url_holder *holder, const tl_url_place *pla
     return tl_equal_ignoring_case(value, place->if_value);
 }
 
-static bool fits(const tl_url_holder *holder, const tl_url_place *place) {
-    return tl_holder_is_named(holder, place->atom, place->tag) &&
-           (!place->is_only_in_svg || holder->space == TL_NAMESPACE_SVG) &&
-           (!place->if_attribute.length || meets_condition(holder, place));
+static bool fits(tl_url_holder *holder, const tl_url_place *place) {
+    if (place->is_only_in_svg && holder->space != TL_NAMESPACE_SVG)
+        return false;
+    if (place->if_attribute.length && place != holder->unmet && !meets_condition(holder, place))
+        holder->unmet = place;
+    return place != holder->unmet;
 }
 
-const tl_url_place *tl_url_place_of(const tl_url_table *table, const tl_url_holder *holder,
-                                    tl_bytes attribute) {
+const tl_url_place *tl_find_url_place(const tl_url_table *table, tl_url_holder *holder,
+                                      tl_bytes attribute) {
     tl_bytes name = in_utf8(holder, attribute);
     const tl_url_place *place = name.length ? table->by_attribute[bucket_of(name)] : NULL;
     for (; place; place = place->next)
-        /* `fits` overwrites the scratch, in which the name may lie. */
-        if (tl_equal_ignoring_case(in_utf8(holder, attribute), place->attribute) &&
+        /* The name is read again, since it may have lain in the scratch. */
+        if (tl_holder_is_named(holder, place->atom, place->tag) &&
+            tl_equal_ignoring_case(in_utf8(holder, attribute), place->attribute) &&
             fits(holder, place))
             return place;
-    for (place = table->for_any_attribute; place && !fits(holder, place);)
-        place = place->next;
-    return place;
+    for (place = table->for_any_attribute; place; place = place->next)
+        if (tl_holder_is_named(holder, place->atom, place->tag) && fits(holder, place))
+            return place;
+    return NULL;
 }

@@ -23,6 +23,7 @@ enum { TL_URL_BUCKETS = 128 };
 /* Start from all zeros. Once indexed, it is only read. */
 typedef struct tl_url_table {
     const tl_url_place *by_attribute[TL_URL_BUCKETS], *for_any_attribute;
+    uint64_t lengths;           /* a bit for the length of each attribute's name, modulo 64 */
     bool names[TL_KNOWN_NAMES]; /* the tags that have places; TL_NO_NAME is for all unknown ones */
 } tl_url_table;
 
@@ -35,7 +36,8 @@ typedef struct tl_url_holder {
     tl_bytes tag;
     tl_name name; /* TL_NO_NAME will do for one that is not known */
     tl_namespace space;
-    tl_buffer *scratch; /* overwritten; a failure shows in it */
+    tl_buffer *scratch;        /* overwritten; a failure shows in it */
+    const tl_url_place *unmet; /* NULL at first; it spares a repeated name a second search */
 } tl_url_holder;
 
 /* For a client that has only the tag: a builder makes an img of <image>. */
@@ -43,10 +45,20 @@ static inline tl_name tl_name_of_element(tl_name tag_name, tl_namespace space) {
     return tag_name == TL_IMAGE && space == TL_NAMESPACE_HTML ? TL_IMG : tag_name;
 }
 
-/* Whether the element has a name, which is given as in a place. */
-bool tl_holder_is_named(const tl_url_holder *holder, tl_name atom, tl_bytes name);
+bool tl_holder_is_spelled(const tl_url_holder *holder, tl_bytes name);
 
-/* NULL if the attribute of that undecoded name holds no URL. A place with a condition reads the tag
- * again, so ask about each name only once. */
-const tl_url_place *tl_url_place_of(const tl_url_table *table, const tl_url_holder *holder,
-                                    tl_bytes attribute);
+/* Whether the element has a name, which is given as in a place. */
+static inline bool tl_holder_is_named(const tl_url_holder *holder, tl_name atom, tl_bytes name) {
+    bool is_known = holder->name != TL_NO_NAME && holder->name < TL_KNOWN_NAMES;
+    return !name.length || (is_known ? holder->name == atom : tl_holder_is_spelled(holder, name));
+}
+
+const tl_url_place *tl_find_url_place(const tl_url_table *table, tl_url_holder *holder,
+                                      tl_bytes attribute);
+
+/* NULL if the attribute of that undecoded name holds no URL. */
+static inline const tl_url_place *tl_url_place_of(const tl_url_table *table, tl_url_holder *holder,
+                                                  tl_bytes attribute) {
+    return table->lengths >> attribute.length % 64 & 1 ? tl_find_url_place(table, holder, attribute)
+                                                       : NULL;
+}

@@ -2,16 +2,17 @@
 
 enum { HOST = 1, PATH = 2, QUERY = 4, FRAGMENT = 8, TAIL = PATH | QUERY | FRAGMENT };
 
-/* The parts of a URL in which a byte stands for itself. */
+/* The parts of a URL in which a byte stands for itself wherever it is. That leaves out the hyphen
+ * of a host, which may belong to Punycode, and what may begin a dot segment in a path. */
 static const uint8_t plain_in[256] = {
     ['a' ... 'z'] = HOST | TAIL,
     ['0' ... '9'] = HOST | TAIL,
-    ['-'] = HOST | TAIL,
-    ['.'] = HOST | TAIL,
+    ['-'] = TAIL,
+    ['.'] = HOST | QUERY | FRAGMENT,
     ['A' ... 'Z'] = TAIL,
     ['!'] = TAIL,
     ['$'] = TAIL,
-    ['%'] = TAIL,
+    ['%'] = QUERY | FRAGMENT,
     ['&'] = TAIL,
     ['('] = TAIL,
     [')'] = TAIL,
@@ -35,7 +36,7 @@ static const uint8_t plain_in[256] = {
     ['#'] = FRAGMENT,
 };
 
-static const uint8_t *skip_plain(const uint8_t *p, const uint8_t *end, uint8_t part) {
+static inline const uint8_t *skip_plain(const uint8_t *p, const uint8_t *end, uint8_t part) {
     while (end - p >= 4 && plain_in[p[0]] & plain_in[p[1]] & plain_in[p[2]] & plain_in[p[3]] & part)
         p += 4;
     while (p < end && plain_in[*p] & part)
@@ -56,32 +57,27 @@ static bool skip_web_scheme(const uint8_t **p, const uint8_t *end) {
 
 /* The end of a host name that is neither an address nor Punycode and has no port; or NULL. */
 static const uint8_t *skip_host(const uint8_t *start, const uint8_t *end) {
-    const uint8_t *p = start, *label = start;
-    for (; p < end && plain_in[*p] & HOST; p++) {
-        if (*p == '.')
-            label = p + 1;
-        else if (*p == '-' && p - label == 3 && label[0] == 'x')
+    const uint8_t *p = start;
+    for (; (p = skip_plain(p, end, HOST)) < end && *p == '-'; p++)
+        if (p - start >= 3 && p[-1] == '-' && p[-2] == 'n' && p[-3] == 'x')
             return NULL;
-    }
+    const uint8_t *label = p;
+    while (label > start && label[-1] != '.')
+        label--;
     bool ends_in_name = label < p && tl_is_alpha(*label);
     return ends_in_name && (p == end || *p == '/' || *p == '?' || *p == '#') ? p : NULL;
 }
 
 /* Also true of some harmless segments, such as ".well-known". */
-static bool may_have_dot_segment(const uint8_t *p, const uint8_t *end) {
-    for (; p < end; p++) {
-        if (*p == '.' || (*p == '%' && end - p >= 3 && p[1] == '2' && tl_lower(p[2]) == 'e'))
-            return true;
-        if ((p = tl_find(p, end, '/')) == end)
-            break;
-    }
-    return false;
+static bool may_be_dot_segment(const uint8_t *p, const uint8_t *end) {
+    return *p == '.' || (end - p >= 3 && p[1] == '2' && tl_lower(p[2]) == 'e');
 }
 
 static bool is_plain_from_path_on(const uint8_t *path, const uint8_t *end) {
-    const uint8_t *p = skip_plain(path, end, PATH);
-    if (may_have_dot_segment(path, p))
-        return false;
+    const uint8_t *p = path;
+    for (; (p = skip_plain(p, end, PATH)) < end && (*p == '.' || *p == '%'); p++)
+        if ((p == path || p[-1] == '/') && may_be_dot_segment(p, end))
+            return false;
     if (p < end && *p == '?')
         p = skip_plain(p, end, QUERY);
     if (p < end && *p == '#')

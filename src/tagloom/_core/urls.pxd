@@ -31,11 +31,12 @@ cdef extern from "urls/places.h" nogil:
         tl_name name
         tl_namespace space
         tl_buffer *scratch
+        const tl_url_place *unmet
 
     tl_name tl_name_of_element(tl_name tag_name, tl_namespace space)
     void tl_url_table_index(tl_url_table *table, tl_url_place *places, size_t count)
     const tl_url_place *tl_url_place_of(
-        const tl_url_table *table, const tl_url_holder *holder, tl_bytes attribute
+        const tl_url_table *table, tl_url_holder *holder, tl_bytes attribute
     )
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from tagloom._encoding.content_type import media_type
+from tagloom._io.options import advice, check_type, strings
 from tagloom._limits import Limits
 from tagloom.links._normalizer import UrlNormalizer
 from tagloom.links._regions import compile_marker
@@ -54,13 +55,14 @@ class Options:
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
-            if isinstance(field.default, bool):
-                _check(field.name, getattr(self, field.name), bool, "true or false")
-        _check("content_type", self.content_type, str | None, "a string")
-        _check("encoding", self.encoding, str | None, "a string")
-        _check("limits", self.limits, Limits | None, "a tagloom.Limits")
-        _check("max_length", self.max_length, int | None, "a number of characters")
-        if self.max_length is not None and (self.max_length < 1 or self.max_length is True):
+            value = getattr(self, field.name)
+            if isinstance(field.default, bool) and not isinstance(value, bool):
+                raise TypeError(f"{field.name} must be true or false, not {value!r}")
+        check_type("content_type", self.content_type, str | None)
+        check_type("encoding", self.encoding, str | None)
+        check_type("limits", self.limits, Limits | None)
+        check_type("max_length", self.max_length, int | None)
+        if self.max_length is not None and self.max_length < 1:
             raise ValueError(f"max_length must be at least 1, not {self.max_length}")
         if self.encoding is not None:
             from tagloom._encoding.labels import name_given
@@ -71,10 +73,10 @@ class Options:
             schemes=_schemes(self.schemes),
             between=_pairs("between", self.between),
             not_between=_pairs("not_between", self.not_between),
-            select=_strings("select", self.select),
-            not_select=_strings("not_select", self.not_select),
+            select=strings("select", self.select),
+            not_select=strings("not_select", self.not_select),
             normalize=_normalizer(self.normalize),
-            content_types=tuple(map(media_type, _strings("content_types", self.content_types))),
+            content_types=tuple(map(media_type, strings("content_types", self.content_types))),
         )
 
     def changed(self) -> dict[str, Any]:
@@ -87,28 +89,12 @@ _DEFAULTS = {field.name: field.default for field in dataclasses.fields(Options)}
 
 def make_options(options: Mapping[str, Any]) -> Options:
     for name in options.keys() - _DEFAULTS.keys():
-        raise TypeError(f"unknown option {name!r}; the options are {', '.join(_DEFAULTS)}")
+        raise TypeError(f"unknown option {name!r}; {advice(name, _DEFAULTS)}")
     return Options(**options)
 
 
-def _check(name: str, value: object, kind: Any, wanted: str) -> None:
-    if not isinstance(value, kind):
-        raise TypeError(f"{name} must be {wanted}, not {value!r}")
-
-
-def _strings(name: str, value: Any) -> tuple[str, ...]:
-    """A lone string is a list of one."""
-    if value is None:
-        return ()
-    _check(name, value, Iterable, "a list of strings")
-    strings = (value,) if isinstance(value, str) else tuple(value)
-    for string in strings:
-        _check(f"each of {name}", string, str, "a string")
-    return tuple(sorted(strings)) if isinstance(value, set | frozenset) else strings
-
-
 def _tags(value: Any) -> tuple[str, ...]:
-    names = (name.strip().lower() for name in _strings("tags", value))
+    names = (name.strip().lower() for name in strings("tags", value))
     tags = tuple(dict.fromkeys(tag for name in names for tag in _TAG_SETS.get(name, [name])))
     for tag in tags:
         if not _TAG.fullmatch(tag):
@@ -120,7 +106,7 @@ def _tags(value: Any) -> tuple[str, ...]:
 
 
 def _schemes(value: Any) -> tuple[str, ...]:
-    schemes = tuple(scheme.strip().lower().rstrip(":/") for scheme in _strings("schemes", value))
+    schemes = tuple(scheme.strip().lower().rstrip(":/") for scheme in strings("schemes", value))
     for scheme in schemes:
         if not re.fullmatch(r"[a-z][a-z0-9+.-]*|\*", scheme):
             raise ValueError(f"each of schemes must be one name, such as 'https': {scheme!r}")
@@ -129,13 +115,12 @@ def _schemes(value: Any) -> tuple[str, ...]:
 
 def _pairs(name: str, value: Any) -> tuple[tuple[Marker, ...], ...]:
     wanted = "a list of (start, end) pairs of regular expressions"
-    _check(name, value, Iterable | None, wanted)
-    pairs = list(value or ())
+    pairs = list(value or ()) if isinstance(value, Iterable | None) else [value]
     for pair in pairs:
         if not isinstance(pair, list | tuple) or len(pair) != 2:
             raise TypeError(f"{name} must be {wanted}, not {value!r}")
         for marker in pair:
-            _check(f"a marker of {name}", getattr(marker, "pattern", marker), str, "a string")
+            check_type(f"a marker of {name}", getattr(marker, "pattern", marker), str)
             try:
                 compile_marker(marker)
             except re.error as error:
@@ -146,7 +131,7 @@ def _pairs(name: str, value: Any) -> tuple[tuple[Marker, ...], ...]:
 def _normalizer(value: Any) -> UrlNormalizer | None:
     if isinstance(value, Mapping):
         return UrlNormalizer(**value)
-    _check("normalize", value, UrlNormalizer | bool | None, "true, false or a UrlNormalizer")
+    check_type("normalize", value, UrlNormalizer | bool | None)
     return UrlNormalizer() if value is True else value or None
 
 

@@ -39,7 +39,7 @@ class Policy:
 
     def __init__(self, options: Options, keeps_all_text: bool = False) -> None:
         self.options = options
-        places = [*places_named(options.tags)]
+        places = [*dict.fromkeys(places_named(options.tags))]
         if options.scripting and "@all" in options.tags:
             places.append(RAW_NOSCRIPT)
         in_attributes = [place for place in places if place.attribute]

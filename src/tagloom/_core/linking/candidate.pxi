@@ -3,9 +3,12 @@
 cdef enum:
     LONGEST_OWN_CONTENT = 256
 
+cdef Query NO_QUERY = Query(Table(()), [], [], tuple, 0)
+
 
 @cython.final
 @cython.no_gc
+@cython.freelist(128)
 cdef class Candidate:
     """An element or a comment. It owns a copy of its bytes, and decodes them when it is asked."""
 
@@ -19,9 +22,9 @@ cdef class Candidate:
     cdef c.tl_syntax syntax  # borrows from the engine
     cdef readonly str note, encoding
 
-    def __cinit__(self, Query query not None):
+    def __cinit__(self):
         # One that no search has filled in is still safe to read.
-        self.query, self.data, self.codec = query, b"<a>", UTF8
+        self.query, self.data, self.codec = NO_QUERY, b"<a>", UTF8
         self.found.markup_length = 3
 
     @property
@@ -206,7 +209,8 @@ cdef class Copier:
 
     cdef Candidate candidate(self, const tl_link_queue *queue, uint64_t number):
         """The caller sets how it is decoded."""
-        cdef Candidate candidate = Candidate.__new__(Candidate, self.query)
+        cdef Candidate candidate = Candidate.__new__(Candidate)
+        candidate.query = self.query
         cdef tl_candidate *found = &candidate.found
         found[0] = tl_link_queue_at(queue, number)[0]
         cdef tl_bytes markup = tl_candidate_markup(queue, found)

@@ -15,9 +15,8 @@ cdef void begin(Holdings *self, Table table, const Tag *tag) noexcept:
     cdef tl_name name = c.tl_known_name(c.tl_tag_name(tag.context, tag.bytes))
     self.table = &table.table
     self.scratch = tl_buffer(NULL, 0, 0, False)
-    self.holder = tl_url_holder(
-        tag.context, tag.bytes, tl_name_of_element(name, tag.space), tag.space, &self.scratch
-    )
+    name = tl_name_of_element(name, tag.space)
+    self.holder = tl_url_holder(tag.context, tag.bytes, name, tag.space, &self.scratch, NULL)
     c.tl_attributes_begin(&self.reader, tag.context, tag.bytes)
 
 
@@ -161,7 +160,7 @@ cdef class Table:
         try:
             while advance(&held):
                 if held.syntax == TL_MARKUP:
-                    continue
+                    return False
                 if held.syntax != TL_ONE_URL and has_any_of(held.value, view_of(marks)):
                     return False
                 relative = first_relative(&held, base)
