@@ -169,7 +169,8 @@ FETCHED = """<!doctype html><link rel=stylesheet href=link.css>
 <audio><source src=audio.mp3></audio><object data=object.html></object><embed src=embed.html>
 <iframe src=iframe.html></iframe><iframe srcdoc="<img src=srcdoc.png>"></iframe>
 <iframe srcdoc="<frameset><frame src=frame.html>"></iframe><iframe src=/refreshing></iframe>
-<svg><image href=svg.png /><image xlink:href=xlink.png /><use href=use.svg#a /><script href=svg.js />
+<svg><image href=svg.png /><image xlink:href=xlink.png /><use href=use.svg#a />
+<script href=svg.js />
 <filter id=f><feImage href=fe.png /></filter><rect width=9 height=9 filter=url(#f) />
 <rect width=9 height=9 fill=url(fill.svg#a) stroke=url(stroke.svg#a) mask=url(mask.svg#a)
 clip-path=url(clip.svg#a) cursor="url(cursor.png), auto" /></svg>

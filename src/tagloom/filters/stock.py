@@ -22,7 +22,7 @@ from tagloom.filters._css import declarations, without_properties
 from tagloom.filters._lists import filter_list
 from tagloom.filters._nonces import csp_nonce, with_nonces
 from tagloom.filters._scripts import drop_scripts
-from tagloom.filters._urls import HOLDERS, Resolver, on_each_url, url_attributes, urls_in
+from tagloom.filters._urls import absolute_urls, drop_urls, map_urls, rewrite_urls
 from tagloom.rewrite import Comment, Element, Rewriter, Text
 
 __all__ = [
@@ -37,6 +37,7 @@ __all__ = [
     "inject",
     "lazy_images",
     "link_terms",
+    "map_urls",
     "remove_attribute",
     "remove_class",
     "rename_attribute",
@@ -54,7 +55,6 @@ __all__ = [
 
 # The common sizes of display advertisements.
 _BANNER_SIZES = ("468x60", "450x40", "234x60", "728x90", "970x90", "320x50", "120x600", "160x600")
-_INCIDENTAL = ("background", "cite", "longdesc", "ping", "style")
 _PIXELS = re.compile(r"\s*0*([0-9]{1,9})(?:px)?\s*", re.IGNORECASE)
 _NO_PLACE_FOR_LINKS = (
     "a, button, code, kbd, math, noscript, pre, samp, select, svg, textarea, title"
@@ -64,49 +64,6 @@ _NO_PLACE_FOR_LINKS = (
 def drop_elements(rewriter: Rewriter, selector: str) -> None:
     """Drops the elements that match, with their contents."""
     rewriter.remove(selector, templates=True)
-
-
-def drop_urls(rewriter: Rewriter, pattern: str) -> None:
-    """Drops the elements that point at a URL in which a regular expression is found.
-
-    Where the URL only decorates an element, or the element is the page, just the attribute goes.
-    """
-    search = regex_for("pattern", pattern).search
-    resolver = Resolver(rewriter)
-
-    @rewriter.on_late_tag
-    @rewriter.on(HOLDERS, templates=True)
-    def drop(element: Element) -> None:
-        for name, value in url_attributes(element):
-            if any(search(resolver.resolve(url, element) or url) for url in urls_in(name, value)):
-                if name.lower() not in _INCIDENTAL and element.tag not in ("html", "head", "body"):
-                    element.remove()
-                    return
-                del element.attrs[name]
-
-
-def rewrite_urls(rewriter: Rewriter, pattern: str, replacement: str) -> None:
-    """Substitutes, as `re.sub` does, in each URL as the page spells it."""
-    regex = regex_for("pattern", pattern)
-    try:
-        regex.sub(replacement, "")
-    except (re.error, IndexError) as error:
-        raise ValueError(f"replacement: {error}") from None
-    on_each_url(rewriter, lambda url, node: regex.sub(replacement, url))
-
-
-def absolute_urls(rewriter: Rewriter, *, base: str | None = None) -> None:
-    """Resolves relative URLs against `base`, or else the page's URL, and its <base> element.
-
-    A bare fragment, which leads within the page, stays. So does a URL with template code.
-    """
-    resolver = Resolver(rewriter, base)
-
-    def absolute(url: str, node: Element | Text) -> str:
-        stays = re.search(r"^#|^[A-Za-z][A-Za-z0-9+.-]*:|\{[{%]", url)
-        return url if stays else resolver.resolve(url, node) or url
-
-    on_each_url(rewriter, absolute)
 
 
 def drop_banners(

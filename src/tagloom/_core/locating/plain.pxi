@@ -13,6 +13,11 @@ cdef class PlainBase:
         cdef bytes utf8 = utf8_of(reference)
         return self.joined_to(view_of(utf8))
 
+    def is_needed_by(self, str reference not None):
+        """False for a bare fragment, and for a trimmed URL that plainly owes nothing to a base."""
+        cdef bytes utf8 = utf8_of(reference)
+        return not tl_needs_no_base(&self.base, view_of(utf8))
+
     cdef str joined_to(self, tl_bytes reference):
         cdef tl_plain_url pieces
         if not tl_join_plain_url(&self.base, reference, &pieces):

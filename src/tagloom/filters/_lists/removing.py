@@ -9,7 +9,7 @@ from tagloom.filters._facts import facts_of
 from tagloom.filters._lists.network import UNKNOWN_HOST, Source
 from tagloom.filters._lists.reading import FilterList
 from tagloom.filters._trace import Cause
-from tagloom.filters._urls import Resolver, url_attributes, urls_in
+from tagloom.filters._url_reader import UrlReader
 from tagloom.rewrite import Element, Rewriter
 
 # What a list calls the request that an element makes. Links and forms make none by themselves.
@@ -78,10 +78,9 @@ def filter_list(
 
     def block(element: Element) -> Cause | None:
         source = source_of(element)
-        for name, value in url_attributes(element):
-            attribute = name.lower()
-            for written in () if attribute in _NOT_FETCHED else urls_in(name, value):
-                url = resolver.resolve(written, element) or _guessed(written)
+        for found in reader.urls(element):
+            if (attribute := str(found.attribute).lower()) not in _NOT_FETCHED:
+                url = found.absolute or _guessed(found.url)
                 if rule := network.blocker_of(url, _kind_of(element, attribute), source):
                     element.remove()
                     return Cause(rule)
@@ -105,7 +104,7 @@ def filter_list(
     outer_label, rewriter._label = rewriter._label, label
     for selector in hiding.generic:
         rewriter.on(selector, functools.partial(hide_generic, selector), templates=True)
-    resolver = Resolver(rewriter)
+    reader = UrlReader(rewriter)
     rewriter.on(_REQUESTERS, block, templates=True)
     rewriter._label = outer_label
     rewriter._preludes.append(sites_own)
