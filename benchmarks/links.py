@@ -1,23 +1,16 @@
-"""Links: speed against peers, memory on an endless page, and a folder of WARCs on two cores."""
+"""Links and URL filters: speed against peers, and memory on an endless page."""
 
 import functools
-import io
 import itertools
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
+from urllib.parse import urlsplit
 
 import tagloom
-from benchmarks.measure import Figure, Race, WrongResultError, best_times, memory_growth, page_set
+from benchmarks import link_peers
+from benchmarks.link_peers import BASE
+from benchmarks.measure import Figure, Race, WrongResultError, best_times, memory_growth
+from tagloom.filters import stock
 
-BASE = "https://example.com/section/page.html"
 MIB = 1 << 20
-
-# What the estimate for a whole crawl assumes: Common Crawl's files are about this big, unzipped.
-CRAWL_FILES = 100_000
-MEGABYTES_PER_FILE = 5_000
 
 
 def ours(page):
@@ -98,48 +91,63 @@ def memory(rounds):
     yield f"{count:,} links from 1 GB; memory grew by {growth / MIB:.1f} MiB (target: under 16)"
 
 
-def archive_of(pages):
-    from warcio.statusandheaders import StatusAndHeaders
-    from warcio.warcwriter import WARCWriter
-
-    out = io.BytesIO()
-    writer = WARCWriter(out, gzip=True)
-    for number, page in enumerate(pages):
-        headers = StatusAndHeaders("200 OK", [("Content-Type", "text/html")], protocol="HTTP/1.1")
-        url, body = f"https://example.com/{number}", io.BytesIO(page)
-        writer.write_record(writer.create_warc_record(url, "response", body, http_headers=headers))
-    return out.getvalue()
+ANCHORS = tagloom.LinkExtractor(tags="a.href", ignore_nofollow=True)
+NORMALIZED = tagloom.LinkExtractor(tags=["a.href", "area.href"], normalize=True, unique=True)
+EXTENDED = tagloom.LinkExtractor(tags="@extended", ignore_nofollow=True)
 
 
-def cores(rounds, files=16, copies=3):
-    """By the wall clock, of the whole command. It needs two idle cores."""
-    pages = page_set("news")
-    archive = archive_of(pages) * copies
-    megabytes = files * copies * sum(map(len, pages)) / 1e6
-    with tempfile.TemporaryDirectory() as folder:
-        for number in range(files):
-            Path(folder, f"{number}.warc.gz").write_bytes(archive)
+def link_data(page):
+    return [(link.url, link.text, link.rel) for link in ANCHORS(page, BASE)]
 
-        def run(jobs, suffix):
-            output = Path(folder, f"on-{jobs}{suffix}")
-            command = [sys.executable, "-m", "tagloom", "links", folder, "-q", "-o", output]
-            subprocess.run([*command, "--jobs", str(jobs)], check=True)
 
-        for suffix in (".txt", ".parquet"):
-            runs = {jobs: functools.partial(run, jobs, suffix) for jobs in (1, 2)}
-            seconds = best_times(runs, min(rounds, 3), time.perf_counter)
-            rate = megabytes / seconds[1]
-            hours = CRAWL_FILES * MEGABYTES_PER_FILE / rate / 3600
-            yield (
-                f"to {suffix}: {rate:.0f} MB/s of pages on one core; two are "
-                f"{seconds[1] / seconds[2]:.2f} times as fast (target: 1.7)"
-            )
-            yield (
-                f"  {CRAWL_FILES:,} files x {MEGABYTES_PER_FILE:,} MB / {rate:.0f} MB/s = "
-                f"{hours:,.0f} core-hours, or {hours / 256:.1f} hours on 256 cores"
-            )
-        if Path(folder, "on-1.txt").read_bytes() != Path(folder, "on-2.txt").read_bytes():
-            raise WrongResultError("one core and two wrote different links")
+def same_link_data(ours, theirs):
+    """The peers' text is not what a reader sees, so it differs around images and blocks."""
+    urls_agree = mostly_found_by_peer([link[0] for link in ours], [link[0] for link in theirs])
+    return urls_agree and len({link[:2] for link in ours} & {link[:2] for link in theirs}) >= (
+        len({link[:2] for link in ours}) // 3
+    )
+
+
+def same_pages(ours, theirs):
+    """The two clean queries, fragments and slashes differently."""
+    paths = [
+        {urlsplit(url).netloc + urlsplit(url).path.strip("/") for url in urls}
+        for urls in (ours, theirs)
+    ]
+    return mostly_found_by_peer(*paths)
+
+
+@functools.cache
+def absolute_rewriter():
+    rewriter = tagloom.Rewriter()
+    stock.absolute_urls(rewriter, base=BASE)
+    return rewriter
+
+
+def same_absolute_anchors(ours, theirs):
+    """With no URL for the page, only the links that are absolute are found."""
+    found = [
+        [link.url for link in tagloom.extract_links(page, "", tags="a.href", scripting=True)]
+        for page in (ours, theirs)
+    ]
+    return mostly_found_by_peer(*found) and mostly_found_by_peer(*reversed(found))
+
+
+def row_by_row(rounds):
+    def job(rows):
+        table = "<base href=/b/><table>" + "<tr><td><a href=x>text</a>" * rows
+        found = sum(len(link_data_of(row)) for row in tagloom.parse(table).select("tr"))
+        if found != rows:
+            raise WrongResultError(f"{found} links in {rows} rows")
+
+    def link_data_of(row):
+        return [(link.url, link.text) for link in ANCHORS(row, BASE)]
+
+    seconds = best_times({rows: functools.partial(job, rows) for rows in (2_000, 20_000)}, rounds)
+    yield (
+        f"{seconds[20_000] / 20_000 * 1e6:.1f} microseconds a row; ten times the rows take "
+        f"{seconds[20_000] / seconds[2_000]:.1f} times as long"
+    )
 
 
 JOBS = [
@@ -162,6 +170,45 @@ JOBS = [
         agree=mostly_found_by_peer,
         tolerance=0.05,
     ),
+    Race(
+        "data",
+        "a.href with its URL, text and rel",
+        ours=link_data,
+        peers={
+            "turbohtml with can-ada": link_peers.link_data_with_turbohtml,
+            "selectolax with can-ada": link_peers.link_data_with_selectolax,
+        },
+        target=2,
+        agree=same_link_data,
+        tolerance=0.05,
+    ),
+    Race(
+        "normalized",
+        "normalized links, each once",
+        ours=lambda page: {link.url for link in NORMALIZED(page, BASE)},
+        peers={"turbohtml": link_peers.normalized_with_turbohtml},
+        target=1.5,
+        agree=same_pages,
+        tolerance=0.05,
+    ),
+    Race(
+        "extended",
+        "@extended links, with those in CSS",
+        ours=lambda page: [link.url for link in EXTENDED(page, BASE)],
+        peers={"turbohtml with can-ada": link_peers.extended_with_turbohtml},
+        target=1,
+        agree=mostly_found_by_peer,
+        tolerance=0.05,
+    ),
+    Race(
+        "absolute_urls",
+        "absolute_urls in all places, against href and src alone",
+        ours=lambda page: absolute_rewriter().rewrite(page),
+        peers={"lolhtml with can-ada": link_peers.absolute_with_lolhtml},
+        target=1,
+        agree=same_absolute_anchors,
+        tolerance=0.1,
+    ),
+    Figure("rows", "links from each row of a table in turn", row_by_row),
     Figure("memory", "links of a 1 GB page, with selectors and betweens", memory, slow=True),
-    Figure("cores", "links of a folder of WARCs, on one core and on two", cores, slow=True),
 ]
