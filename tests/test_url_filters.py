@@ -29,7 +29,8 @@ def filtered(page, name, *arguments, **parsing):
 def test_what_is_found():
     found = []
     page = (
-        b"<meta charset=koi8-r><base href=b/><A HREF=' c?&#1103;&amp;d '><img srcset='e 1x, //[ 2x'>"
+        b"<meta charset=koi8-r><base href=b/><A HREF=' c?&#1103;&amp;d '>"
+        b"<img srcset='e 1x, //[ 2x'>"
         b"<style>p{x:url(\\66)}</style><meta http-equiv=refresh content=0;url=g>"
     )
     assert mapped(page, found.append) == page
