@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import chart, corpus
-from benchmarks.measure import OURS, Figure, Race, WrongResultError
+from benchmarks.measure import OURS, Comparison, Figure, Race, WrongResultError
 
 # Each is a module here with a list of JOBS.
 AREAS = [
@@ -55,37 +55,43 @@ def run_race(race: Race, rounds: int) -> dict[str, float]:
     return ratios
 
 
+def run_figure(figure: Figure, rounds: int) -> dict[str, float]:
+    """Prints its lines, and returns our ratio to a peer if it has one."""
+    ratios = {}
+    for line in figure.measure(rounds):
+        print(f"  {line}", flush=True)
+        if isinstance(line, Comparison):
+            ratios[figure.name] = line.ratio
+    return ratios
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("jobs", nargs="*", metavar="AREA[.JOB]", help="by default, all")
     parser.add_argument("--list", action="store_true", help="name the jobs, and run none")
     parser.add_argument("--slow", action="store_true", help="include the jobs that take minutes")
     parser.add_argument("--rounds", type=int, default=5, help="take the best of so many (5)")
-    parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the headline ratios")
+    parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the README's chart")
     args = parser.parse_args()
     if not args.list and not corpus.SHARED.is_dir():
         sys.exit(f"the pages are not at {corpus.SHARED}")
 
-    status, headlines = 0, {}
+    status, results = 0, {}
     for name, job in find_jobs(args.jobs, with_slow=args.slow or args.list):
         print(f"{name}: {job.title}", flush=True)
         if args.list:
             continue
         try:
-            if isinstance(job, Figure):
-                for line in job.measure(args.rounds):
-                    print(f"  {line}", flush=True)
-            else:
-                ratios = run_race(job, args.rounds)
-                if job.headline:
-                    headlines[job.title] = ratios
+            run = run_figure if isinstance(job, Figure) else run_race
+            if ratios := run(job, args.rounds):
+                results[name] = ratios
         except WrongResultError as error:
             print(f"  WRONG RESULT: {error}")
             status = 1
     if args.chart:
-        if not headlines:
+        if not any(results.keys() & jobs for jobs in chart.SHOWN.values()):
             sys.exit("none of these jobs is in the chart")
-        args.chart.write_text(chart.draw(headlines), encoding="utf-8")
+        args.chart.write_text(chart.draw(results), encoding="utf-8")
     return status
 
 

@@ -67,6 +67,17 @@ class Race:
 
 
 @dataclass(frozen=True)
+class Comparison:
+    """A line of a figure that says how many times as fast we are as a peer."""
+
+    line: str
+    ratio: float
+
+    def __str__(self) -> str:
+        return self.line
+
+
+@dataclass(frozen=True)
 class Figure:
     """Any other measurement. `measure` takes the number of rounds and yields lines to print."""
 

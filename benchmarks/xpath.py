@@ -49,7 +49,7 @@ JOBS = [
     ),
     Race(
         "parsel",
-        "The same through the parsel adapter",
+        "Ten XPath expressions through the parsel adapter",
         ours=paths_through(Selector),
         peers={"parsel": paths_through(parsel.Selector)},
         target=1.5,
