@@ -21,6 +21,8 @@ TREE_TESTS = [
     ":contains('b c')",
 ]
 STARTS = [*[""] * 20, "> ", "+ ", "~ "]
+# Most tag soup has a match for these, so an early stop has something to get wrong.
+BROAD = ["body *", "body > * + *", "b *", "* > p", "body :last-child", "td", "body * *:empty"]
 ENDS = [*[""] * 12, "::text", " ::text", "::attr(id)"]
 
 
@@ -64,6 +66,8 @@ def query(rng):
     def alternative():
         return rng.choice(STARTS) + selector(rng, TESTS + TREE_TESTS) + rng.choice(ENDS)
 
+    if rng.random() < 0.25:
+        return rng.choice(BROAD) + rng.choice(ENDS[-6:])
     return ", ".join(alternative() for _ in range(rng.choice((1, 1, 1, 2, 10))))
 
 

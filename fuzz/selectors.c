@@ -1,19 +1,20 @@
-/* Selectors over a tree, where a search must agree with an indexed one and with asking each
- * element; and over a stream. */
-#include "select/tree.h"
+/* Selectors over a tree, where a search must agree with an indexed one, with asking each element,
+ * and with stopping early as an Extractor does; and over a stream. */
+#include "dom/build.h"
+#include "dom/serialize.h"
+#include "select/unfinished.h"
 #include "sinks.h"
 #include "stream/stream.h"
 
 enum { MOST_ASKED = 200 };
+/* The bits of the third choice. */
+enum { STREAMS = 1, STOPS_EARLY = 2, TAKES_SHARES = 4, IN_SLICES = 8 };
 
 static bool gives_elements_under_scope(const tl_program *program) {
     for (size_t i = 0; i < program->clause_count; i++)
         if (program->clauses[i].outcome != TL_GIVES_ELEMENT)
             return false;
-    for (size_t i = TL_FIRST_TEST; i < program->test_count; i++)
-        if (program->tests[i].uses_scope)
-            return false;
-    return true;
+    return !program->uses_scope;
 }
 
 static void compare_with_each(job *j, tl_search search, const tl_selection *selection) {
@@ -33,6 +34,12 @@ static void compare_with_each(job *j, tl_search search, const tl_selection *sele
         bool is_selected = found < selection->count && selection->matches[found].node == id;
         CHECK(is_selected == (closest == id));
         found += is_selected;
+        tl_search afresh = search;
+        afresh.known = NULL;
+        tl_node_id expected;
+        if (!require(j, tl_select_closest(&afresh, asked % 2, &expected)))
+            return;
+        CHECK(closest == expected);
         note(closest);
     }
 }
@@ -72,6 +79,8 @@ static void search_tree(job *j, const tl_program *program) {
         if (is_running(j) && gives_elements_under_scope(program))
             compare_with_each(j, search, &found);
         for (search.scope = 1; search.scope < dom.count && is_running(j); search.scope *= 2) {
+            if (j->settings.choices[2] & TAKES_SHARES && !program->varies_under_scope)
+                known.steps = UINT32_MAX;
             search.most = search.most == 1 ? SIZE_MAX : 1;
             if (dom.nodes[search.scope].kind == TL_NODE_ELEMENT)
                 search_twice(j, search, &found);
@@ -80,6 +89,79 @@ static void search_tree(job *j, const tl_program *program) {
     tl_free(found.matches);
     tl_knowledge_clear(&known);
     tl_catalog_free(&catalog);
+    tl_dom_free(&dom);
+}
+
+/* All that the match gives, and more. */
+static void describe(job *j, const tl_dom *dom, const tl_program *program, tl_match match,
+                     tl_buffer *out) {
+    if (match.outcome >= TL_FIRST_TEST)
+        tl_buffer_append(out, tl_matched_attribute(dom, program, match, &j->scratch));
+    else
+        tl_dom_serialize(dom, match.node, false, out);
+    require(j, !out->failed && !j->scratch.failed);
+}
+
+static bool is_exempt(const tl_token *token) {
+    return token->kind == TL_TOKEN_START_TAG &&
+           (token->name == TL_HTML || token->name == TL_BODY || token->name == TL_FRAMESET);
+}
+
+/* Looks after each token, as with slices. Returns the first answer. */
+static tl_match look_until_final(job *j, const tl_dom *dom, const tl_program *program,
+                                 tl_builder *builder) {
+    tl_match match = {0};
+    tl_token token;
+    for (int looks = 0;
+         !match.node && looks < MOST_ASKED && tl_tokenizer_next(&j->tokenizer, &token); looks++) {
+        builder->process(builder, &token);
+        if (!is_running(j) || !require(j, tl_select_final(dom, program, &match)))
+            break;
+    }
+    return match;
+}
+
+/* What was final must be what the whole tree gives. */
+static void compare_with_the_end(job *j, const tl_dom *dom, const tl_program *program,
+                                 tl_builder *builder) {
+    tl_match early = j->settings.choices[2] & IN_SLICES
+                         ? look_until_final(j, dom, program, builder)
+                         : tl_build_until_final(dom, program, &j->tokenizer, builder);
+    tl_buffer before = {0}, after = {0};
+    bool must_agree = is_running(j) && early.node;
+    if (must_agree)
+        describe(j, dom, program, early, &before);
+    for (tl_token token; is_running(j) && tl_tokenizer_next(&j->tokenizer, &token);) {
+        must_agree &= !is_exempt(&token);
+        builder->process(builder, &token);
+    }
+    tl_catalog catalog = {0};
+    tl_selection found = {0};
+    tl_search search = {.dom = dom, .program = program, .most = 1, .catalog = &catalog};
+    if (must_agree && is_running(j) && require(j, tl_select(&search, &found))) {
+        CHECK(found.count && found.matches->outcome == early.outcome);
+        describe(j, dom, program, *found.matches, &after);
+        CHECK(!is_running(j) || tl_equal(tl_buffer_bytes(&before), tl_buffer_bytes(&after)));
+    }
+    tl_free(found.matches);
+    tl_catalog_free(&catalog);
+    tl_buffer_free(&before);
+    tl_buffer_free(&after);
+}
+
+static void stop_early(job *j, const tl_program *program) {
+    tl_dom dom;
+    tl_dom_sink sink;
+    j->chunk_size = 0;
+    if (require(j, tl_dom_init(&dom, &j->context, j->markup))) {
+        tl_dom_sink_init(&sink, &dom);
+        tl_builder *builder = start_builder(j, &sink.sink);
+        if (builder && feed(j))
+            compare_with_the_end(j, &dom, program, builder);
+        if (builder)
+            builder->free(builder);
+        tl_dom_sink_finish(&sink);
+    }
     tl_dom_free(&dom);
 }
 
@@ -105,8 +187,10 @@ void run_target(job *j) {
     const uint8_t *choices = j->settings.choices;
     if (choices[0] % 4 == 0)
         choose_grammar(j, choices[0] / 4);
-    if (choices[2] & 1)
+    if (choices[2] & STREAMS)
         search_stream(j, streaming_program(choices[1]));
+    else if (choices[2] & STOPS_EARLY)
+        stop_early(j, tree_program(choices[1]));
     else
         search_tree(j, tree_program(choices[1]));
 }

@@ -1,11 +1,12 @@
 #include "select/catalog.h"
 
-enum { LEAST_BUCKETS = 256, SHORT_SOURCE = 1024 };
+enum { LEAST_BUCKETS = 256 };
 
 void tl_catalog_free(tl_catalog *catalog) {
-    /* Nothing is built before the nodes are numbered. */
-    if (catalog->places) {
+    /* No index is built before the elements are listed. */
+    if (catalog->places || catalog->elements.items) {
         tl_free(catalog->places);
+        tl_free(catalog->elements.items);
         for (size_t i = 0; i < TL_CATALOG_INDEXES; i++)
             tl_index_free(&catalog->indexes[i]);
     }
@@ -51,24 +52,62 @@ bool tl_catalog_number(tl_catalog *catalog, const tl_dom *dom) {
     return true;
 }
 
+/* A walk's turns are hard to foresee, so this one has no branch for them. The siblings that it has
+ * yet to visit wait at the far end of the list, which never grows to meet them. */
+static size_t list_elements(const tl_dom *dom, tl_posting *list) {
+    const tl_node *nodes = dom->nodes;
+    tl_posting *end = list, *waiting = list + dom->count + 1;
+    waiting->number = 0;
+    for (tl_node_id id = nodes[TL_DOCUMENT].first_child; id;) {
+        const tl_node *node = &nodes[id];
+        *end = (tl_posting){tl_key_of_atom(dom->context, node->name), id};
+        end += node->name != TL_NO_NAME;
+        tl_node_id child = node->flags & TL_NODE_TEMPLATE ? 0 : node->first_child;
+        waiting[-1].number = node->next;
+        waiting -= node->next != 0;
+        waiting[-1].number = child;
+        waiting -= child != 0;
+        /* Nodes are mostly made in order, and a processor that bets on it need not wait. */
+        tl_node_id following = waiting++->number;
+        if (TL_UNLIKELY(following != ++id)) {
+            __asm__ volatile("");
+            id = following;
+        }
+    }
+    return (size_t)(end - list);
+}
+
+bool tl_catalog_list(tl_catalog *catalog, const tl_dom *dom) {
+    if (catalog->elements.items)
+        return true;
+    tl_posting *list = tl_reallocate(NULL, (dom->count + 2) * sizeof *list);
+    if (!list)
+        return false;
+    size_t count = list_elements(dom, list);
+    tl_posting *trimmed = tl_reallocate(list, (count + 1) * sizeof *list);
+    catalog->elements = (tl_postings){.items = trimmed ? trimmed : list, .count = count};
+    return trimmed;
+}
+
 static bool build(tl_catalog *catalog, const tl_dom *dom, size_t which) {
+    const tl_postings *elements = &catalog->elements;
+    if (!tl_catalog_list(catalog, dom))
+        return false;
+    if (which == TL_BY_NAME)
+        return tl_index_build(&catalog->indexes[which], elements, LEAST_BUCKETS);
     unsigned kinds =
         which == TL_BY_ATTRIBUTE ? 1 << TL_KEY_ATTRIBUTE : 1 << TL_KEY_CLASS | 1 << TL_KEY_ID;
     tl_postings postings = {0};
     tl_buffer scratch = {0};
-    postings.failed = !tl_catalog_number(catalog, dom) ||
-                      !TL_RESERVE(postings.items, postings.capacity, dom->count / 2);
-    for (tl_node_id id = 0; (id = tl_dom_following_outside_templates(dom, id, TL_DOCUMENT));) {
-        tl_name name = dom->nodes[id].name;
-        if (name == TL_NO_NAME)
-            continue;
-        if (which == TL_BY_NAME)
-            tl_post(&postings, tl_key_of_atom(dom->context, name), id);
-        else
-            tl_post_attributes(&postings, dom->context, tl_dom_tag(dom, id), kinds, id, &scratch);
+    postings.failed = !TL_RESERVE(postings.items, postings.capacity, elements->count);
+    for (size_t i = 0; i < elements->count; i++) {
+        tl_node_id id = elements->items[i].number;
+        tl_post_attributes(&postings, dom->context, tl_dom_tag(dom, id), kinds, id, &scratch);
     }
+    bool is_built = tl_index_build(&catalog->indexes[which], &postings, LEAST_BUCKETS);
     tl_buffer_free(&scratch);
-    return tl_index_build(&catalog->indexes[which], &postings, LEAST_BUCKETS);
+    tl_free(postings.items);
+    return is_built;
 }
 
 /* The first posting whose node's order is at least `order`. */
@@ -83,11 +122,6 @@ static const tl_posting *first_from(const tl_catalog *catalog, tl_bucket bucket,
     return bucket.next;
 }
 
-/* A guess from its source, which spares numbering a page that is read row by row. */
-static bool looks_small(const tl_dom *dom, tl_node_id top) {
-    return top != TL_DOCUMENT && dom->nodes[top].end - dom->nodes[top].start < SHORT_SOURCE;
-}
-
 static bool would_serve(const tl_catalog *catalog, const tl_dom *dom, tl_node_id top,
                         bool enters_templates) {
     tl_order place = catalog->places[top];
@@ -96,34 +130,33 @@ static bool would_serve(const tl_catalog *catalog, const tl_dom *dom, tl_node_id
            (top == TL_DOCUMENT || place.end - place.order > TL_FEW_NODES);
 }
 
-bool tl_candidates_begin(tl_candidates *candidates, const tl_dom *dom, tl_catalog *catalog,
-                         tl_key key, tl_node_id top, bool enters_templates) {
-    /* Any element may have a class, and any unknown name may be the one wanted. */
-    tl_name lowest_name = key == TL_ANY_KEY                    ? TL_NO_NAME
-                          : tl_kind_of_key(key) == TL_KEY_NAME ? TL_KNOWN_NAMES
-                                                               : TL_NO_NAME + 1;
-    *candidates = (tl_candidates){.dom = dom,
-                                  .catalog = catalog,
-                                  .key = key,
-                                  .top = top,
-                                  .next = dom->nodes[top].first_child,
-                                  .lowest_name = lowest_name,
-                                  .closed_flags = enters_templates ? 0 : TL_NODE_TEMPLATE};
+bool tl_candidates_look_up(tl_candidates *candidates) {
+    const tl_dom *dom = candidates->dom;
+    tl_catalog *catalog = candidates->catalog;
+    tl_key key = candidates->key;
+    tl_node_id top = candidates->top;
+    tl_bucket *bucket = &candidates->bucket;
+    bool enters_templates = !candidates->closed_flags;
+    if (!tl_catalog_is_due(catalog, dom, key)) {
+        const tl_postings *elements = &catalog->elements;
+        if (elements->items && !enters_templates) {
+            *bucket = (tl_bucket){elements->items, elements->items + elements->count};
+            candidates->key_mask = tl_kind_of_key(key) == TL_KEY_NAME ? UINT32_MAX : 0;
+        }
+        return true;
+    }
+    if (top != TL_DOCUMENT || enters_templates) {
+        if (!tl_catalog_number(catalog, dom))
+            return false;
+        if (!would_serve(catalog, dom, top, enters_templates))
+            return true;
+    }
     size_t which = tl_index_for(key);
-    const tl_index *index = &catalog->indexes[which];
-    if (key == TL_ANY_KEY || catalog->spent[which] <= dom->count / 2)
-        return true;
-    if (!catalog->places && looks_small(dom, top) && catalog->spent[which] / 2 <= dom->count)
-        return true;
-    if (!tl_catalog_number(catalog, dom))
-        return false;
-    if (!would_serve(catalog, dom, top, enters_templates))
-        return true;
-    if (!index->starts && !build(catalog, dom, which))
+    if (!catalog->indexes[which].starts && !build(catalog, dom, which))
         return false;
     candidates->is_indexed = true;
-    tl_bucket *bucket = &candidates->bucket;
-    *bucket = tl_index_bucket(index, key);
+    candidates->key_mask = UINT32_MAX;
+    *bucket = tl_index_bucket(&catalog->indexes[which], key);
     if (top != TL_DOCUMENT) {
         bucket->next = first_from(catalog, *bucket, catalog->places[top].order + 1);
         bucket->end = first_from(catalog, *bucket, catalog->places[top].end);
@@ -131,11 +164,14 @@ bool tl_candidates_begin(tl_candidates *candidates, const tl_dom *dom, tl_catalo
     return true;
 }
 
-void tl_candidates_skip(tl_candidates *candidates, tl_node_id last) {
-    const tl_catalog *catalog = candidates->catalog;
-    if (candidates->is_indexed)
+bool tl_candidates_skip(tl_candidates *candidates, tl_node_id last) {
+    tl_catalog *catalog = candidates->catalog;
+    if (!candidates->bucket.next)
+        candidates->next = tl_dom_after(candidates->dom, last, candidates->top);
+    else if (tl_catalog_number(catalog, candidates->dom))
         candidates->bucket.next =
             first_from(catalog, candidates->bucket, catalog->places[last].end);
     else
-        candidates->next = tl_dom_after(candidates->dom, last, candidates->top);
+        return false;
+    return true;
 }

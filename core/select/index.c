@@ -14,7 +14,7 @@ static void gather(tl_index *index, const tl_postings *postings) {
         index->postings[starts[(items[i].key & mask) + 1]++] = items[i];
 }
 
-bool tl_index_build(tl_index *index, tl_postings *postings, size_t least_buckets) {
+bool tl_index_build(tl_index *index, const tl_postings *postings, size_t least_buckets) {
     size_t buckets = 1;
     *index = (tl_index){0};
     if (!postings->failed && postings->count < UINT32_MAX / sizeof(tl_posting)) {
@@ -28,8 +28,6 @@ bool tl_index_build(tl_index *index, tl_postings *postings, size_t least_buckets
         gather(index, postings);
     else
         tl_index_free(index);
-    tl_free(postings->items);
-    *postings = (tl_postings){0};
     return index->starts != NULL;
 }
 

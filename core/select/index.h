@@ -15,8 +15,8 @@ typedef struct tl_bucket {
     const tl_posting *next, *end;
 } tl_bucket;
 
-/* Takes over the postings, and leaves them empty. False if memory ran out, now or before. */
-bool tl_index_build(tl_index *index, tl_postings *postings, size_t least_buckets);
+/* Copies the postings. False if memory ran out, now or before. */
+bool tl_index_build(tl_index *index, const tl_postings *postings, size_t least_buckets);
 void tl_index_free(tl_index *index);
 
 /* All postings of a key, among those of a few others, in the order in which they were posted. */

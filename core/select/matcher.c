@@ -348,8 +348,9 @@ void tl_knowledge_clear(tl_knowledge *known) {
             tl_memo_free(&known->memos[i]);
         tl_free(known->memos);
     }
-    if (known->type_counts)
-        tl_free(known->type_counts);
+    tl_free(known->type_counts);
+    tl_memo_free(&known->closest);
+    tl_free(known->all.matches);
     *known = (tl_knowledge){0};
 }
 

@@ -5,12 +5,28 @@
 #include "select/memo.h"
 #include "select/subject.h"
 
+typedef struct tl_match {
+    tl_node_id node;
+    uint32_t outcome; /* its clause's */
+} tl_match;
+
+/* All zeros at first. The caller frees `matches` with tl_free, also after a failure. */
+typedef struct tl_selection {
+    tl_match *matches;
+    size_t count, capacity;
+    bool is_provisional; /* as in tl_matcher */
+} tl_selection;
+
 /* What one program has found out about one tree, so that asking about each of many elements is
  * linear. All zeros is empty. It is the caller's, who must clear it once the tree changes. */
 typedef struct tl_knowledge {
     tl_memo *memos; /* one for each test, once any is needed */
     size_t count;
     uint32_t *type_counts; /* for each atom; all zeros between uses */
+    tl_memo closest;
+    size_t steps; /* of its long searches from elements */
+    bool has_all;
+    tl_selection all; /* the document's matches */
 } tl_knowledge;
 
 void tl_knowledge_clear(tl_knowledge *known);
@@ -31,6 +47,24 @@ typedef struct tl_matcher {
     tl_subject subject;
     tl_node_id subject_id;
 } tl_matcher;
+
+static inline void tl_matcher_begin(tl_matcher *m, const tl_dom *dom, const tl_program *program,
+                                    tl_node_id scope, tl_knowledge *known) {
+    m->dom = dom;
+    m->nodes = dom->nodes;
+    m->program = program;
+    m->scope = scope;
+    m->known = known;
+    m->unfinished = NULL;
+    m->is_provisional = m->failed = false;
+    m->sieved = NULL;
+    m->tags_read = 0;
+    m->subject.context = dom->context;
+    m->subject.quirks = dom->quirks;
+    m->subject.is_word_list = false;
+    m->subject.scratch = (tl_buffer){0};
+    m->subject_id = 0;
+}
 
 /* Only tests that look at a parent or an ancestor may be run on a text node. */
 bool tl_matches(tl_matcher *m, uint32_t entry, tl_node_id id);

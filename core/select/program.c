@@ -18,8 +18,9 @@ static void describe_tests(tl_program *program) {
         if (test->kind >= TL_TEST_EQUALS && test->kind <= TL_TEST_SUBSTRING)
             test->plain_length = plain_length(test->value);
         if (test->kind >= TL_TEST_ATTRIBUTE && test->kind <= TL_TEST_LANGUAGE)
-            test->shortest_tag =
-                sizeof "<a >" - 1 + plain_length(test->name) + test->plain_length;
+            test->shortest_tag = sizeof "<a >" - 1 + plain_length(test->name) + test->plain_length;
+        if (test->if_false == TL_REJECT)
+            test->leading = test->shortest_tag ? (uint32_t)i : tests[test->if_true].leading;
         test->uses_scope = test->kind == TL_TEST_SCOPE || test->kind == TL_TEST_TOP ||
                            tests[test->operand].uses_scope || tests[test->barrier].uses_scope ||
                            tests[test->if_true].uses_scope || tests[test->if_false].uses_scope;
@@ -70,13 +71,21 @@ static bool index_clauses(tl_program *program) {
         else if (clause->name < TL_KNOWN_NAMES)
             program->wants_name[clause->name] = true;
     }
-    return tl_index_build(&program->index, &postings, program->clause_count * BUCKETS_PER_CLAUSE);
+    bool is_built =
+        tl_index_build(&program->index, &postings, program->clause_count * BUCKETS_PER_CLAUSE);
+    tl_free(postings.items);
+    return is_built;
 }
 
 bool tl_program_prepare(tl_program *program) {
     describe_tests(program);
-    for (size_t i = 0; i < program->clause_count; i++)
-        program->regions |= program->clauses[i].regions;
+    for (size_t i = 0; i < program->clause_count; i++) {
+        const tl_clause *clause = &program->clauses[i];
+        bool uses_scope = program->tests[clause->entry].uses_scope;
+        program->regions |= clause->regions;
+        program->uses_scope |= uses_scope;
+        program->varies_under_scope |= uses_scope && !(clause->regions & TL_AT_SCOPE);
+    }
     return !program->streams || (assign_slots(program) && index_clauses(program));
 }
 

@@ -79,6 +79,8 @@ typedef struct tl_test {
      * any encoding spells as itself or with references. */
     size_t plain_length;
     size_t shortest_tag; /* that could pass */
+    /* From here on, the first test of an attribute that each match must pass; or TL_REJECT. */
+    uint32_t leading;
 } tl_test;
 
 /* Where a tree's search looks for a clause's matches: at the node that is searched, under it, and
@@ -129,6 +131,8 @@ typedef struct tl_program {
     /* tl_program_prepare sets the rest, from all zeros. */
     unsigned regions; /* of any clause */
     bool remembers;   /* a test looks at other nodes, so a tree's search may keep what it finds */
+    bool uses_scope;
+    bool varies_under_scope; /* whether a node matches may depend on which ancestor is searched */
     bool counts_types;
     tl_index index;     /* a stream's clauses */
     unsigned key_kinds; /* 1 << kind for those of its keys that attributes give */

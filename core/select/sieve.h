@@ -14,8 +14,8 @@ typedef struct tl_sieve {
 
 static inline tl_sieve tl_sieve_of(const tl_test *test) {
     const uint8_t *text = test->value.data;
-    size_t span = test->plain_length < sizeof(tl_sieve_block) ? test->plain_length
-                                                              : sizeof(tl_sieve_block);
+    size_t span =
+        test->plain_length < sizeof(tl_sieve_block) ? test->plain_length : sizeof(tl_sieve_block);
     tl_sieve sieve = {.span = span, .shortest_tag = test->shortest_tag};
     if (span) {
         sieve.first |= (uint8_t)(text[0] | 0x20);

@@ -11,6 +11,8 @@ enum {
     NODES_PER_TAG = 3,
     /* A search that reads no more tags than this is as quick as an index would make it. */
     FEW_TAGS = 16,
+    /* A search or a climb that meets no more nodes than this is not worth remembering. */
+    FEW_STEPS = 64,
 };
 
 typedef struct searcher {
@@ -19,27 +21,30 @@ typedef struct searcher {
     tl_catalog *catalog;
     size_t most;
     tl_selection *found;
+    size_t steps; /* the nodes that it has met */
 } searcher;
 
-static void begin(searcher *s, const tl_search *search, tl_selection *found) {
+static inline void begin(searcher *s, const tl_search *search, tl_selection *found) {
     const tl_dom *dom = search->dom;
     /* Only a search that starts at a template sees out of its contents. */
     bool keeps = search->known && !(dom->nodes[search->scope].flags & TL_NODE_TEMPLATE);
-    *s = (searcher){.matcher = {.dom = dom,
-                                .nodes = dom->nodes,
-                                .program = search->program,
-                                .scope = search->scope,
-                                .known = keeps ? search->known : &s->passing,
-                                .unfinished = search->unfinished,
-                                .subject = {.context = dom->context, .quirks = dom->quirks}},
-                    .catalog = search->catalog,
-                    .most = search->most,
-                    .found = found};
+    /* Part by part, since a compiler clears anything larger with an instruction that starts slowly.
+     */
+    tl_matcher_begin(&s->matcher, dom, search->program, search->scope,
+                     keeps ? search->known : &s->passing);
+    s->matcher.unfinished = search->unfinished;
+    s->passing = (tl_knowledge){0};
+    s->catalog = search->catalog;
+    s->most = search->most;
+    s->found = found;
+    s->steps = 0;
 }
 
-static bool finish(searcher *s) {
-    tl_knowledge_clear(&s->passing);
-    return tl_matcher_finish(&s->matcher);
+static inline bool finish(searcher *s) {
+    bool is_right = tl_matcher_finish(&s->matcher);
+    if (s->passing.memos || s->passing.type_counts || s->passing.closest.pages)
+        tl_knowledge_clear(&s->passing);
+    return is_right;
 }
 
 static bool is_done(const searcher *s) {
@@ -60,7 +65,8 @@ static inline bool satisfies(tl_matcher *m, const tl_clause *clause, tl_node_id 
            !has_other_name && tl_matches(m, clause->entry, id);
 }
 
-static bool begin_candidates(searcher *s, tl_candidates *candidates, tl_key key, tl_node_id top) {
+static inline bool begin_candidates(searcher *s, tl_candidates *candidates, tl_key key,
+                                    tl_node_id top) {
     s->matcher.failed |=
         !tl_candidates_begin(candidates, s->matcher.dom, s->catalog, key, top, false);
     return !s->matcher.failed;
@@ -68,24 +74,16 @@ static bool begin_candidates(searcher *s, tl_candidates *candidates, tl_key key,
 
 /* One clause at a time, by its keys */
 
-/* The first test of an attribute that each match must pass; or else a test that asks nothing. */
-static const tl_test *leading_test(const tl_program *program, const tl_clause *clause) {
-    const tl_test *test = &program->tests[clause->entry];
-    while (test != program->tests && test->if_false == TL_REJECT && !test->shortest_tag)
-        test = &program->tests[test->if_true];
-    return test->if_false == TL_REJECT ? test : program->tests;
-}
-
 static void try_candidates(searcher *s, const tl_clause *clause, const tl_candidates *given) {
     tl_matcher *m = &s->matcher;
     tl_candidates candidates = *given; /* A copy can stay in registers. */
-    m->sieved = leading_test(m->program, clause);
+    m->sieved = &m->program->tests[m->program->tests[clause->entry].leading];
     const tl_sieve sieve = tl_sieve_of(m->sieved);
     /* What an index gives for a class or an id has it, but for a collision. */
     bool sieves = sieve.shortest_tag && candidates.key != TL_ANY_KEY &&
                   !(candidates.is_indexed && tl_index_for(candidates.key) == TL_BY_CLASS_OR_ID);
-    size_t refused = 0;
-    for (tl_node_id id; (id = tl_candidates_next(&candidates));) {
+    size_t refused = 0, tried = 0;
+    for (tl_node_id id; (id = tl_candidates_next(&candidates)); tried++) {
         if (sieves && !tl_sieve_passes(&sieve, m->dom, &m->nodes[id])) {
             refused++;
         } else if (satisfies(m, clause, id)) {
@@ -95,12 +93,13 @@ static void try_candidates(searcher *s, const tl_clause *clause, const tl_candid
         }
     }
     m->tags_read += refused;
+    s->steps += tried + candidates.steps;
     m->sieved = NULL;
 }
 
 /* Until its own index is built, a class is best sought among the elements of the right name. */
-static bool begin_clause(searcher *s, tl_candidates *candidates, const tl_clause *clause,
-                         tl_node_id top) {
+static inline bool begin_clause(searcher *s, tl_candidates *candidates, const tl_clause *clause,
+                                tl_node_id top) {
     if (!begin_candidates(s, candidates, clause->key, top))
         return false;
     return candidates->is_indexed || !clause->name || clause->name == clause->key ||
@@ -113,7 +112,7 @@ static void search_within(searcher *s, const tl_clause *clause, tl_candidates *s
         bool is_template = s->matcher.nodes[top].flags & TL_NODE_TEMPLATE;
         if (!is_template && begin_clause(s, &candidates, clause, top))
             try_candidates(s, clause, &candidates);
-        tl_candidates_skip(surroundings, top);
+        s->matcher.failed |= !tl_candidates_skip(surroundings, top);
     }
 }
 
@@ -121,6 +120,8 @@ static void search_clause(searcher *s, const tl_clause *clause) {
     tl_node_id scope = s->matcher.scope;
     size_t tags_read = s->matcher.tags_read;
     tl_candidates candidates, surroundings;
+    if (scope == TL_DOCUMENT && s->most == SIZE_MAX && (clause->key || clause->around))
+        s->matcher.failed |= !tl_catalog_list(s->catalog, s->matcher.dom);
     if (!begin_clause(s, &candidates, clause, scope))
         return;
     /* Under an element, the ancestor that the clause asks for may lie further out. */
@@ -133,6 +134,8 @@ static void search_clause(searcher *s, const tl_clause *clause) {
         search_within(s, clause, &surroundings);
     else
         try_candidates(s, clause, &candidates);
+    if (tl_candidates_are_listed(&candidates))
+        tl_catalog_charge(s->catalog, candidates.key, s->matcher.dom->count);
     tags_read = s->matcher.tags_read - tags_read;
     if (tags_read > FEW_TAGS) {
         if (tl_index_for(clause->key) == TL_BY_CLASS_OR_ID)
@@ -165,6 +168,7 @@ static void search_each_clause(searcher *s) {
     const tl_program *program = s->matcher.program;
     tl_selection *all = s->found, more = {0};
     s->found = &more;
+    s->matcher.failed |= !tl_catalog_number(s->catalog, s->matcher.dom);
     for (size_t i = 0; i < program->clause_count && !s->matcher.failed; i++) {
         more.count = 0;
         search_clause(s, &program->clauses[i]);
@@ -186,7 +190,7 @@ static void charge_clauses(searcher *s, size_t nodes) {
         tl_catalog_charge(s->catalog, leading_key(s, &program->clauses[i]), nodes);
 }
 
-/* Whether to search for each clause apart. Then the nodes are numbered. */
+/* Whether to search for each clause apart. */
 static bool is_indexed(searcher *s) {
     const tl_program *program = s->matcher.program;
     if (program->clause_count > FEW_CLAUSES && s->matcher.scope == TL_DOCUMENT)
@@ -246,7 +250,7 @@ static void walk_regions(searcher *s) {
     if (program->regions & TL_AT_SCOPE)
         try_clauses(s, id, TL_AT_SCOPE);
     if (program->regions & TL_UNDER_SCOPE)
-        walk_under(s, id, TL_UNDER_SCOPE);
+        s->steps += walk_under(s, id, TL_UNDER_SCOPE);
     for (uint32_t left = program->siblings; left && !is_done(s) && (id = nodes[id].next);) {
         if (nodes[id].kind != TL_NODE_ELEMENT)
             continue;
@@ -256,25 +260,80 @@ static void walk_regions(searcher *s) {
     }
 }
 
+static void search_afresh(searcher *s) {
+    const tl_program *program = s->matcher.program;
+    if (program->regions != TL_UNDER_SCOPE || program->depth != TL_UNBOUNDED) {
+        walk_regions(s);
+    } else if (program->clause_count == 1) {
+        search_clause(s, program->clauses);
+    } else if (is_indexed(s)) {
+        search_each_clause(s);
+    } else {
+        size_t steps = walk_under(s, s->matcher.scope, TL_UNDER_SCOPE);
+        if (steps > (size_t)FEW_TAGS * NODES_PER_TAG)
+            charge_clauses(s, steps);
+        s->steps += steps;
+    }
+}
+
+/* From elements that lie in one another */
+
+/* Their searches meet the same nodes again and again. Once that has cost more than a search of the
+ * document, each takes its share of that one's matches. */
+static bool takes_share(searcher *s, const tl_search *search) {
+    const tl_dom *dom = search->dom;
+    tl_knowledge *known = search->known;
+    if (!known || known->steps / 2 <= dom->count || search->scope == TL_DOCUMENT ||
+        dom->nodes[search->scope].flags & TL_NODE_TEMPLATE)
+        return false;
+    if (!known->has_all) {
+        tl_search whole = *search;
+        whole.scope = TL_DOCUMENT;
+        whole.most = SIZE_MAX;
+        whole.known = NULL;
+        known->has_all = tl_select(&whole, &known->all);
+    }
+    s->matcher.failed |= !known->has_all || !tl_catalog_number(s->catalog, dom);
+    return !s->matcher.failed && !s->catalog->places[search->scope].is_apart;
+}
+
+static void take_share(searcher *s, const tl_selection *all) {
+    tl_order scope = s->catalog->places[s->matcher.scope];
+    try_clauses(s, s->matcher.scope, TL_AT_SCOPE);
+    size_t next = 0;
+    for (size_t end = all->count; next < end;) {
+        size_t middle = next + (end - next) / 2;
+        if (tl_catalog_order(s->catalog, all->matches[middle].node) <= scope.order)
+            next = middle + 1;
+        else
+            end = middle;
+    }
+    for (; next < all->count && !is_done(s); next++) {
+        if (tl_catalog_order(s->catalog, all->matches[next].node) >= scope.end)
+            break;
+        add(s, s->found, all->matches[next]);
+    }
+}
+
 bool tl_select(const tl_search *search, tl_selection *selection) {
-    const tl_program *program = search->program;
     searcher s;
     begin(&s, search, selection);
     selection->count = 0;
-    if (program->regions != TL_UNDER_SCOPE || program->depth != TL_UNBOUNDED) {
-        walk_regions(&s);
-    } else if (program->clause_count == 1) {
-        search_clause(&s, program->clauses);
-    } else if (is_indexed(&s)) {
-        search_each_clause(&s);
-    } else {
-        size_t steps = walk_under(&s, search->scope, TL_UNDER_SCOPE);
-        if (steps > (size_t)FEW_TAGS * NODES_PER_TAG)
-            charge_clauses(&s, steps);
+    if (takes_share(&s, search))
+        take_share(&s, &search->known->all);
+    else
+        search_afresh(&s);
+    if (s.steps > FEW_STEPS && search->scope != TL_DOCUMENT &&
+        !search->program->varies_under_scope) {
+        search->catalog->has_long_searches = true;
+        if (search->known)
+            search->known->steps += s.steps;
     }
     selection->is_provisional = s.matcher.is_provisional;
     return finish(&s);
 }
+
+/* At and above an element */
 
 static bool satisfies_any(tl_matcher *m, tl_node_id id) {
     for (size_t i = 0; i < m->program->clause_count; i++)
@@ -283,17 +342,32 @@ static bool satisfies_any(tl_matcher *m, tl_node_id id) {
     return false;
 }
 
+static tl_node_id parent_element(const tl_node *nodes, tl_node_id id) {
+    id = nodes[id].parent;
+    return id == TL_NO_PARENT || nodes[id].flags & TL_NODE_TEMPLATE ? 0 : id;
+}
+
+/* A long climb leaves its answer, plus one, at each element on its way. */
+static tl_node_id climb(searcher *s) {
+    tl_matcher *m = &s->matcher;
+    tl_memo *closest = &m->known->closest;
+    tl_node_id id = m->scope;
+    uint32_t answer = 0;
+    for (; id && !(answer = tl_memo_read(closest, id)) && !satisfies_any(m, id); s->steps++)
+        id = parent_element(m->nodes, id);
+    tl_node_id found = answer ? answer - 1 : id;
+    if (s->steps > FEW_STEPS && !m->program->uses_scope) {
+        s->catalog->has_long_searches = true;
+        for (tl_node_id met = m->scope; met != id; met = parent_element(m->nodes, met))
+            m->failed |= !tl_memo_add(closest, met, found + 1);
+    }
+    return found;
+}
+
 bool tl_select_closest(const tl_search *search, bool climbs, tl_node_id *found) {
-    const tl_node *nodes = search->dom->nodes;
     searcher s;
     begin(&s, search, NULL);
-    tl_node_id id = search->scope;
-    while (id && !satisfies_any(&s.matcher, id)) {
-        id = nodes[id].parent;
-        if (!climbs || id == TL_NO_PARENT || nodes[id].flags & TL_NODE_TEMPLATE)
-            id = 0;
-    }
-    *found = id;
+    *found = climbs ? climb(&s) : satisfies_any(&s.matcher, search->scope) ? search->scope : 0;
     return finish(&s);
 }
 

@@ -12,27 +12,16 @@ typedef struct tl_search {
     tl_node_id scope;
     size_t most;
     tl_catalog *catalog;
-    tl_knowledge *known;       /* NULL to keep nothing */
+    /* NULL to keep nothing. A search from an element needs it if the program `remembers`, or the
+     * catalog `has_long_searches`. */
+    tl_knowledge *known;
     const tl_memo *unfinished; /* as in tl_matcher */
 } tl_search;
-
-typedef struct tl_match {
-    tl_node_id node;
-    uint32_t outcome; /* its clause's */
-} tl_match;
-
-/* All zeros at first. The caller frees `matches` with tl_free, also after a failure. */
-typedef struct tl_selection {
-    tl_match *matches;
-    size_t count, capacity;
-    bool is_provisional; /* as in tl_matcher */
-} tl_selection;
 
 /* Puts the first `most` matches in `selection`, in document order, in place of what it had. */
 bool tl_select(const tl_search *search, tl_selection *selection);
 
-/* Finds the scope if it matches; or else, if it `climbs`, the nearest ancestor that does; or 0.
- * It uses no catalog. */
+/* Finds the scope if it matches; or else, if it `climbs`, the nearest ancestor that does; or 0. */
 bool tl_select_closest(const tl_search *search, bool climbs, tl_node_id *found);
 
 /* The value of the attribute that a match gives: in the tree, or else in `scratch`, which is

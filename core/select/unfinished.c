@@ -94,8 +94,8 @@ static bool is_promising(tl_matcher *m, tl_node_id element) {
 tl_match tl_build_until_final(const tl_dom *dom, const tl_program *program, tl_tokenizer *tokenizer,
                               tl_builder *builder) {
     tl_knowledge nothing = {0};
-    tl_matcher m = {
-        .dom = dom, .program = program, .known = &nothing, .subject = {.context = dom->context}};
+    tl_matcher m;
+    tl_matcher_begin(&m, dom, program, TL_DOCUMENT, &nothing);
     tl_match match = {0};
     tl_token token;
     bool has_memory = true, has_promise = false;

@@ -5,7 +5,7 @@ from tagloom._core.select cimport TL_GIVES_ELEMENT, TL_GIVES_TEXT, Program, tl_k
 
 cdef extern from "select/tree.h":
     ctypedef struct tl_catalog:
-        pass
+        bint has_long_searches
 
     ctypedef struct tl_knowledge:
         pass
@@ -82,7 +82,7 @@ cdef class Searches:
     ) except -1:
         search[0] = tl_search(&tree.dom, &program.program, scope, most, &self.catalog, NULL, NULL)
         # Only a search from an element is likely to be one of many, which share their findings.
-        if program.program.remembers and scope != TL_DOCUMENT:
+        if scope != TL_DOCUMENT and (program.program.remembers or self.catalog.has_long_searches):
             search.known = self.knowledge_of(program)
         return 0
 
