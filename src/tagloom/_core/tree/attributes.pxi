@@ -1,8 +1,16 @@
 # An element's attributes, as a mapping that edits the tree.
 
+from cpython.unicode cimport PyUnicode_DATA
+
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_COMPACT_ASCII(object text)
+
+
 cdef enum:
     # More than one, so that comparing two long tags does not read both afresh for each name.
     REMEMBERED_ELEMENTS = 8
+    SHORT_TAG = 1024
 
 
 @cython.final
@@ -68,3 +76,24 @@ cdef inline Attributes attributes_at(Tree tree, tl_node_id id):
     attributes.tree = tree
     attributes.id = id
     return attributes
+
+
+cdef object attribute_at(Tree tree, tl_node_id id, name):
+    """A value, or None. The usual name in the usual tag is found without making the mapping."""
+    cdef tl_bytes tag, wanted
+    cdef c.tl_attribute attribute
+    cdef tl_buffer unused = EMPTY
+    if isinstance(name, str) and PyUnicode_IS_COMPACT_ASCII(name):
+        wanted = tl_bytes(<const uint8_t *>PyUnicode_DATA(name), len(<str>name))
+        tree.steady()
+        try:
+            tag = tl_dom_tag(&tree.dom, id)
+            if tag.length <= SHORT_TAG and tree.drafts is None:
+                if c.tl_find_attribute(tree.dom.context, tag, wanted, &unused, &attribute):
+                    return tree.codec.decode(attribute.value, c.TL_DECODE_ATTRIBUTE)
+                return None
+        finally:
+            tree.unsteady()
+            if unused.capacity:
+                c.tl_buffer_free(&unused)
+    return attributes_at(tree, id).find(name)

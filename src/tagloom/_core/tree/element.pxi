@@ -36,7 +36,10 @@ cdef class Element(Container):
                 f"an element takes an attribute's name, not {type(name).__name__}; "
                 "for a child, use element.children"
             )
-        return attributes_at(self.tree, self.id)[name]
+        value = attribute_at(self.tree, self.id, name)
+        if value is None:
+            raise KeyError(name)
+        return value
 
     def __setitem__(self, name, value):
         attributes_at(self.tree, self.id)[name] = value
@@ -47,11 +50,11 @@ cdef class Element(Container):
     def __contains__(self, item):
         if isinstance(item, Node):
             return item.parent is self
-        return attributes_at(self.tree, self.id).find(item) is not None
+        return attribute_at(self.tree, self.id, item) is not None
 
     def get(self, name, default=None):
         """The value of an attribute, or `default` if it is absent."""
-        value = attributes_at(self.tree, self.id).find(name)
+        value = attribute_at(self.tree, self.id, name)
         return default if value is None else value
 
     @property

@@ -36,6 +36,7 @@ cdef str place_of(Node node):
 
 
 @cython.no_gc
+@cython.freelist(64)
 cdef class Node:
     """A part of a document. It keeps the document alive."""
 

@@ -1,1 +1,0 @@
-# Moved to tree/select.pxi, which tree/container.pxi includes.
