@@ -122,6 +122,14 @@ def test_a_token_is_the_same_whether_or_not_earlier_ones_were_kept():
     assert [everything(t) for t in tagloom.tokenize(markup)] == [everything(t) for t in kept]
 
 
+def test_the_bytes_of_a_dropped_token_stay_as_they_were():
+    """A later token takes its place, and writes over its bytes only if nobody has them."""
+    pieces = [b"<p%s>" % (b" a" * (n * 7 % 11)) for n in range(40)]
+    page = b"".join(pieces)
+    assert [token.raw for token in tagloom.tokenize(page)] == pieces
+    assert [hash(token.raw) for token in tagloom.tokenize(page)] == list(map(hash, pieces))
+
+
 def test_a_token_can_be_copied_but_not_pickled():
     token = next(tagloom.tokenize("<a b=1>"))
     assert facts([copy.copy(token), copy.deepcopy(token)]) == facts([token, token])

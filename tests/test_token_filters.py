@@ -239,6 +239,16 @@ def test_shifts_do_not_come_together():
     assert tagloom.parse(output, encoding="iso-2022-jp").root.text == "日本"
 
 
+def test_tokens_from_another_page_are_written_without_their_forerunners():
+    markup = "<i title=long></i><b></b>x"
+
+    def insert(tokens):
+        yield from tokens
+        yield from tagloom.tokenize(markup)
+
+    assert run("<p>", insert) == f"<p>{markup}"
+
+
 def test_a_token_from_a_page_in_another_encoding_is_converted():
     strangers = list(tagloom.tokenize(b"<!--\xe9-->\xe9", encoding="windows-1252"))
     assert run(b"<p>", after("p", *strangers), encoding="utf-8") == "<p><!--é-->é".encode()

@@ -140,7 +140,7 @@ cdef class TokenReader(Driver):
         if isinstance(stranger, EditableToken):
             (<EditableToken>stranger).settle()
         cdef EditableToken token = self.inserted(editable(stranger, None))
-        cdef bytes data = stranger.data
+        cdef bytes data = copy_of(stranger.token.raw)
         cdef size_t start = stranger.token.content_start, end = stranger.token.content_end
         head, content, tail = [
             token.codec.to_core(characters(stranger.codec, part), takes_references)

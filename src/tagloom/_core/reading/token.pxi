@@ -1,6 +1,13 @@
 # Tokens as Python objects.
 
 cimport cython
+from cpython.object cimport PyObject_GenericGetAttr
+from libc.string cimport memcpy
+
+
+cdef enum:
+    # The most that a token keeps alive beyond its own bytes.
+    LONGEST_REUSED_BYTES = 512
 
 cdef dict KIND_NAMES = {
     c.TL_TOKEN_TEXT: "text",
@@ -16,6 +23,7 @@ cdef dict KIND_NAMES = {
 }
 cdef tuple KINDS = tuple([KIND_NAMES[kind] for kind in range(len(KIND_NAMES))])
 TOKEN_KINDS = KINDS
+cdef str NAME = intern("name"), KIND = intern("kind")
 
 
 @cython.no_gc
@@ -34,6 +42,14 @@ cdef class Token:
     def __init__(self, *args, **keywords):
         raise TypeError("tokens cannot be made directly; get them from tagloom.tokenize")
 
+    def __getattribute__(self, attribute):
+        # A loop asks every token one of these, and Python takes longer to find than to run them.
+        if attribute is NAME:
+            return name_of(self)
+        if attribute is KIND:
+            return KINDS[self.token.kind]
+        return PyObject_GenericGetAttr(self, attribute)
+
     @property
     def kind(self):
         """One of text, start_tag, end_tag, comment, doctype, instruction, cruft and bom."""
@@ -42,18 +58,7 @@ cdef class Token:
     @property
     def name(self):
         """A tag's or doctype's name, in lower case, or an instruction's target; otherwise None."""
-        cdef tl_bytes content = c.tl_token_content(&self.token)
-        if is_tag(&self.token):
-            if self.element is not None:
-                return self.element
-            if self.token.name and self.engine is None:
-                return KNOWN_NAMES[self.token.name]
-            return decoded_name(self, content, self.engine is not None)
-        if self.token.kind == c.TL_TOKEN_DOCTYPE:
-            return decoded_name(self, c.tl_read_doctype(content).name, False)
-        if self.token.kind == c.TL_TOKEN_INSTRUCTION:
-            return self.codec.name_string(c.tl_read_instruction(content).target)
-        return None
+        return name_of(self)
 
     @property
     def raw(self):
@@ -61,7 +66,10 @@ cdef class Token:
         return TEXT.string(self.token.raw) if self.codec.is_text else self.__bytes__()
 
     def __bytes__(self):
-        return self.data if self.original is None else self.original
+        if self.original is not None:
+            return self.original
+        cdef bint is_reused = <size_t>len(self.data) > self.token.raw.length
+        return copy_of(self.token.raw) if is_reused else self.data
 
     @property
     def text(self):
@@ -148,6 +156,21 @@ cdef inline bint is_tag(const tl_token *token) noexcept:
     return token.kind in (c.TL_TOKEN_START_TAG, c.TL_TOKEN_END_TAG)
 
 
+cdef inline str name_of(Token token):
+    cdef tl_bytes content = c.tl_token_content(&token.token)
+    if is_tag(&token.token):
+        if token.element is not None:
+            return token.element
+        if token.token.name and token.engine is None:
+            return KNOWN_NAMES[token.token.name]
+        return decoded_name(token, content, token.engine is not None)
+    if token.token.kind == c.TL_TOKEN_DOCTYPE:
+        return decoded_name(token, c.tl_read_doctype(content).name, False)
+    if token.token.kind == c.TL_TOKEN_INSTRUCTION:
+        return token.codec.name_string(c.tl_read_instruction(content).target)
+    return None
+
+
 cdef c.tl_doctype doctype_of(Token token) noexcept:
     cdef c.tl_doctype nothing
     if token.token.kind != c.TL_TOKEN_DOCTYPE:
@@ -176,6 +199,18 @@ cdef str decoded_name(Token token, tl_bytes raw, bint may_keep_case):
         c.tl_buffer_free(&scratch)
 
 
+cdef inline int keep_bytes(Token copy, tl_bytes raw) except -1:
+    """A token that is used again writes over its old bytes if they are longer. Their length then
+    marks them as unfit to hand out."""
+    cdef size_t room = view_of(copy.data).length
+    if raw.length < room <= LONGEST_REUSED_BYTES and is_unique(<PyObject *>copy.data):
+        memcpy(<uint8_t *>view_of(copy.data).data, raw.data, raw.length)
+    else:
+        copy.data = copy_of(raw)
+    copy.token.raw = tl_bytes(view_of(copy.data).data, raw.length)
+    return 0
+
+
 cdef inline int copy_token(
     Token copy,
     const tl_token *token,
@@ -184,9 +219,8 @@ cdef inline int copy_token(
     Engine engine,
     bint recover_quotes,
 ) except -1:
-    copy.data = copy_of(token.raw)
+    keep_bytes(copy, token.raw)
     # Field by field: wide loads would stall on what the tokenizer has only just stored.
-    copy.token.raw = view_of(copy.data)
     copy.token.offset = token.offset
     copy.token.content_start = token.content_start
     copy.token.content_end = token.content_end
