@@ -285,6 +285,7 @@ def test_any_bytes_decode_alike_whole_and_between_tags(label):
         ("It’s “plain weave”, she said", "gbk"),
         ("It’s “plain weave”, she said", "cp932"),
         ("Größe der Kette und Schußfäden", "cp1252"),
+        ("Ez a szövőszék az ablak előtt áll, és gyönyörű", "cp1250"),
         ("Faqja që kërkuat nuk u gjet", "cp1252"),
         ("Żółta wełna jest już dostępna w sklepie, proszę zamówić więcej", "iso8859_2"),
         ("Příliš žluťoučký kůň úpěl ďábelské ódy", "cp1250"),

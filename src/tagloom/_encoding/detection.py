@@ -1,5 +1,6 @@
 """Guessing the encoding of a page that declares none."""
 
+import codecs
 import re
 
 from tagloom._core.legacy import excerpt
@@ -36,10 +37,12 @@ def guess_encoding(sample: bytes) -> str:
     text = excerpt(sample, _VAGUE, _EXCERPT_LENGTH)
     if text is None:
         return _DEFAULT
-    import chardet
-
     beyond_ascii = sample.translate(None, _ASCII)
     candidates = _possible_codecs(text, beyond_ascii)
+    if "cp1252" in candidates and not _has_rival(candidates, text, beyond_ascii):
+        return _DEFAULT
+    import chardet
+
     fallback = "cp1252" if "cp1252" in candidates else candidates[0]
     guess = chardet.detect(
         text, include_encodings=candidates, no_match_encoding=fallback, compat_names=False
@@ -59,8 +62,28 @@ def _possible_codecs(text: bytes, beyond_ascii: bytes) -> list[str]:
     runs = text.translate(_HIGH_OR_NOT)
     is_latin = b"hhh" not in runs and runs.count(b"h") > 4 * runs.count(b"hh")
     has_controls = re.search(rb"[\x80-\x9f]", beyond_ascii)
-    codecs = (*_LATIN, *_EAST_ASIAN) if is_latin else _CANDIDATES
-    return [codec for codec in codecs if not (has_controls and codec.startswith("iso"))]
+    possible = (*_LATIN, *_EAST_ASIAN) if is_latin else _CANDIDATES
+    return [codec for codec in possible if not (has_controls and codec.startswith("iso"))]
+
+
+def _has_rival(candidates: list[str], text: bytes, beyond_ascii: bytes) -> bool:
+    """Whether one of them could read the page, and would do so otherwise than windows-1252."""
+    western = beyond_ascii.decode("cp1252", "replace")
+    return any(
+        _can_decode(text, codec)
+        if codec in _EAST_ASIAN
+        else beyond_ascii.decode(codec, "replace") != western
+        for codec in candidates
+    )
+
+
+def _can_decode(text: bytes, codec: str) -> bool:
+    """Its last character may be cut short."""
+    try:
+        codecs.getincrementaldecoder(codec)().decode(text)
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _is_mostly_punctuation(text: bytes, codec: str) -> bool:
