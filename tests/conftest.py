@@ -1,4 +1,3 @@
-import os
 import shutil
 import signal
 
@@ -10,8 +9,6 @@ import support
 def pytest_sessionstart():
     # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    # A free-threaded Python would otherwise warn, in every command's output, that it takes the GIL.
-    os.environ["PYTHON_GIL"] = "1"
     if support.IN_CI and not support.SHARED.is_dir():
         raise pytest.UsageError(support.NO_SHARED)
 

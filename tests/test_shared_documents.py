@@ -3,13 +3,16 @@
 import copy
 import gc
 import pickle
+import subprocess
 import sys
+import sysconfig
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import tagloom
+from tagloom.filters import Chain, stock
 
 ROW = '<li class="row r{0}" id=i{0}><a href="/{0}" data-name-{0}=x>织 {0}</a> <input name=n></li>'
 PAGE = (
@@ -31,7 +34,11 @@ def together(*jobs):
 
     def run(job):
         barrier.wait()
-        return job()
+        try:
+            return job()
+        finally:
+            # A thread that ended would leave its memory to the others, unseen by ThreadSanitizer.
+            barrier.wait()
 
     with ThreadPoolExecutor(len(jobs)) as pool:
         return list(pool.map(run, jobs))
@@ -136,23 +143,110 @@ def test_a_parser_takes_one_thread_at_a_time(options):
     assert parser.encoding == "gbk"
 
 
-def test_threads_share_what_was_compiled():
-    grammar = tagloom.Grammar.load("html")
+def reading(extract):
+    return lambda page: [(link.url, link.text, link.line) for link in extract(page, "http://a/")]
+
+
+def a_grammar():
+    grammar = tagloom.Grammar.load("html").extend("")
+    return lambda page: tagloom.parse(page, grammar=grammar).html
+
+
+def selectors():
+    return lambda page: tagloom.parse(page).select_values("li:nth-child(odd):has(input) > a")
+
+
+def an_xpath():
+    expression = "//li[has-class($name) or re:test(@id, '7$')]/a/@href"
+    return lambda page: tagloom.parse(page).xpath(expression, name="r3")
+
+
+def an_extractor():
+    return tagloom.Extractor({"title": "title::text", "rows": ("li", {"url": "a::attr(href)"})})
+
+
+def an_extractor_that_stops_early():
+    return tagloom.Extractor({"title": "title::text", "first": "li + li a"})
+
+
+def a_link_extractor():
+    return reading(tagloom.LinkExtractor(tags=["@all"], select=["li"]).extract)
+
+
+def a_link_extractor_on_trees():
+    links = reading(tagloom.LinkExtractor().extract)
+    return lambda page: links(tagloom.parse(page))
+
+
+def a_rewriter():
     rewriter = tagloom.Rewriter()
     rewriter.on("li > a[href]", lambda link: link.attrs.update(rel=link.attrs["href"]))
-    links = tagloom.LinkExtractor()
-    undeclared = PAGE.removeprefix(b"<meta charset=gbk>")
+    rewriter.on(".r3", lambda row: row.after(row.text), whole=True)
+    rewriter.on_text("a")(lambda text: text.before("语"))
+    stock.absolute_urls(rewriter, base="http://a/")
+    return rewriter.rewrite
 
-    def work():
-        return [
-            (
-                tagloom.parse(PAGE, grammar=grammar).select_values("li:nth-child(odd) a"),
-                rewriter.rewrite(PAGE),
-                [(link.url, link.text) for link in links.extract(PAGE, "http://a/")],
-                tagloom.parse(undeclared).encoding,
-                tagloom.parse_fragment("<td>x", "tr").html,
-            )
-            for _ in range(10)
-        ]
 
-    assert together(work, work, work) == [work()] * 3
+def a_chain():
+    return Chain(lambda tokens: (token for token in tokens if token.name != "input")).rewrite
+
+
+def codecs_and_the_detector():
+    undeclared = PAGE.decode("gbk").removeprefix("<meta charset=gbk>").encode("big5", "replace")
+    return lambda page: (tagloom.parse(page).text, tagloom.parse(undeclared + page[-99:]).text)
+
+
+def the_tools():
+    return lambda page: (list(map(str, tagloom.check(page))), tagloom.reformat(page))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        a_grammar,
+        selectors,
+        an_xpath,
+        an_extractor,
+        an_extractor_that_stops_early,
+        a_link_extractor,
+        a_link_extractor_on_trees,
+        a_rewriter,
+        a_chain,
+        codecs_and_the_detector,
+        the_tools,
+    ],
+)
+def test_threads_share_what_was_compiled_from_its_first_use_on(make):
+    """Each thread has a page of its own, so that state left by another would show."""
+    pages = [PAGE.replace(b'"/', b'"/%d/' % n).replace(b">T<", b">%d<" % n) for n in range(3)]
+    job = make()
+    results = together(*[lambda page=page: [job(page) for _ in range(4)] for page in pages])
+    assert results == [[make()(page)] * 4 for page in pages]
+
+
+def test_finding_errors_leaves_the_garbage_collector_alone():
+    """It belongs to every thread."""
+    states = set()
+    grammar = tagloom.Grammar.load("html").extend("", choose=lambda *_: states.add(gc.isenabled()))
+    document = tagloom.parse("<table><p>a</table><li>b", grammar=grammar)
+    states.clear()
+    assert document.repairs
+    assert states == {True}
+
+
+NO_GIL = """
+import importlib, pkgutil, sys
+import tagloom._core
+
+for module in pkgutil.iter_modules(tagloom._core.__path__, "tagloom._core."):
+    importlib.import_module(module.name)
+import ada_url, chardet, greenlet, pathspec, webencodings
+
+assert tagloom.parse("<p>Съешь же ещё этих мягких булок".encode("cp1251")).text[0] == "С"
+assert not sys._is_gil_enabled()
+"""
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="Python has a GIL")
+def test_no_module_turns_the_gil_on():
+    subprocess.run([sys.executable, "-W", "error", "-c", NO_GIL], check=True)

@@ -4,7 +4,7 @@ foreach file : run_command(python, '-c', find_files, '*.pyx', check: true).stdou
     file.split('.')[0],
     file,
     dependencies: core,
-    cython_args: ['-I', meson.project_source_root() / 'src'],
+    cython_args: ['-I', meson.project_source_root() / 'src', '-Xfreethreading_compatible=True'],
     install: true,
     subdir: 'tagloom/_core',
   )

@@ -8,6 +8,7 @@ from tagloom._core.source cimport Driver, Page
 cdef class ReportingDriver(Driver):
     cdef bint is_strict
     cdef Page page  # None in a stream
+    cdef object classes  # the module tagloom._reports, from the first report on
     cdef uint64_t described_offset
     cdef tuple description  # of the token there
 

@@ -5,32 +5,14 @@ from tagloom._core cimport c
 from tagloom._core.c cimport tl_report
 from tagloom._core.source cimport Driver, Page, Token, element_name
 
-
-cdef extern from "Python.h":
-    int PyGC_Disable()
-    int PyGC_Enable()
-
-
-# Loaded by the first parse that listens: dataclasses are slow to import.
-cdef object ParseError, Repair, Opening
-cdef tuple ERROR_CODES, REPAIR_KINDS = None
-
-
-cdef int load_classes() except -1:
-    global ParseError, Repair, Opening, ERROR_CODES, REPAIR_KINDS
-    from tagloom import _error_codes, _reports
-
-    ParseError, Repair, Opening = _reports.ParseError, _reports.Repair, _reports.Opening
-    ERROR_CODES = _error_codes.ERROR_CODES
-    REPAIR_KINDS = _reports.REPAIR_KINDS
-    return 0
+from tagloom._error_codes import ERROR_CODES
 
 
 cdef void on_error(void *client, const tl_report *report) noexcept with gil:
     cdef ReportingDriver driver = <ReportingDriver>client
     try:
         fields = driver._fields_of(report)
-        error = ParseError(*fields, ERROR_CODES[report.code])
+        error = driver.classes.ParseError(*fields, ERROR_CODES[report.code])
         if driver.is_strict:
             driver.fail(error)
         else:
@@ -43,7 +25,8 @@ cdef void on_repair(void *client, const tl_report *report) noexcept with gil:
     cdef ReportingDriver driver = <ReportingDriver>client
     try:
         fields = driver._fields_of(report)
-        driver.take_repair(Repair(*fields, REPAIR_KINDS[report.code]))
+        kind = driver.classes.REPAIR_KINDS[report.code]
+        driver.take_repair(driver.classes.Repair(*fields, kind))
     except BaseException as exception:
         driver.fail(exception)
 
@@ -65,8 +48,10 @@ cdef class ReportingDriver(Driver):
 
     cdef tuple _fields_of(self, const tl_report *report):
         cdef Token token
-        if REPAIR_KINDS is None:
-            load_classes()
+        if self.classes is None:
+            from tagloom import _reports  # Only now, since dataclasses are slow to import.
+
+            self.classes = _reports
         # One long token can have a million errors.
         if self.description is None or self.described_offset != report.token.offset:
             token = self.make_token(report.token)
@@ -79,7 +64,7 @@ cdef class ReportingDriver(Driver):
             )
         if report.opened_line != 0:
             offset = None if self.page is None else self.page.source_offset(report.opened_offset)
-            opened = Opening(report.opened_line, report.opened_column, offset)
+            opened = self.classes.Opening(report.opened_line, report.opened_column, offset)
         return (
             report.at.line,
             report.at.column,
@@ -119,11 +104,5 @@ def collect_reports(Page page not None, grammar, scripting, limits, fragment, wa
     if fragment is not None:
         context = c.tl_fragment(collector.atom(fragment[0]), fragment[1])
     collector.start(NULL, NULL if fragment is None else &context)
-    # The garbage collector would walk the growing list again and again, and free none of it.
-    cdef bint was_collecting = PyGC_Disable()
-    try:
-        collector.parse_whole(page, False)
-    finally:
-        if was_collecting:
-            PyGC_Enable()
+    collector.parse_whole(page, False)
     return collector.reports
