@@ -116,6 +116,10 @@ def _errors(page: bytes) -> None:
         len(tagloom.parse(page, grammar=grammar).errors)
 
 
+def _read(page: bytes) -> None:
+    tagloom.parse(page).readable_text(exclude=":has(x)")
+
+
 def _serializer(**settings: Any) -> Callable[[bytes], str]:
     return lambda page: tagloom.parse(page, **settings).html
 
@@ -126,6 +130,7 @@ JOBS: dict[str, Callable[[bytes], object]] = {
     "grammar": _serializer(grammar="html"),
     "jinja": _serializer(grammar="jinja", recover_quotes=True),
     "errors": _errors,
+    "text": _read,
     "select": selected,
     "xpath": _paths,
     "lxml": _through_lxml,

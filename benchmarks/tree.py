@@ -268,5 +268,5 @@ JOBS = [
     Figure("size", "Memory for all trees, inputs included", functools.partial(memory, True)),
     Figure("peak", "Peak memory for one tree at a time", functools.partial(memory, False)),
     Figure("leaks", "Growth of memory over a million small parses", leaks, slow=True),
-    Figure("import", "Time to import (target 30 ms)", import_time),
+    Figure("import", "Time to import (target 20 ms)", import_time),
 ]

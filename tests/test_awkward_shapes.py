@@ -13,7 +13,7 @@ each_name = each("name", lambda: {name: name for name in awkward.all_shapes()})
 
 
 @each_name
-@pytest.mark.parametrize("job", [job for job in awkward.JOBS if job != "errors"])
+@pytest.mark.parametrize("job", [job for job in awkward.JOBS if job not in ("errors", "text")])
 def test_no_text_is_lost(name, job):
     shape = awkward.all_shapes()[name]
     page = shape(300_000)

@@ -3,7 +3,7 @@
 import pytest
 
 import tagloom
-from support import pages
+from support import each_shape, pages
 
 # Scripts are inert in a parsed document. A closed details element is ours to read.
 INNER_TEXT = """markup => {
@@ -99,3 +99,10 @@ def test_what_is_excluded_still_parts_lines_and_cells():
     assert document.select_one("nav").readable_text(exclude="nav") == "x"
     with pytest.raises(tagloom.SelectorError):
         document.readable_text(exclude="a >")
+
+
+@each_shape()
+def test_no_text_of_an_awkward_shape_is_lost(shape):
+    document = tagloom.parse(shape(2000))
+    text = document.readable_text(hidden=True) + "".join(document.select_values("script"))
+    assert text.count("Z") == document.text.count("Z")
