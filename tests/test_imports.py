@@ -42,8 +42,8 @@ def test_the_binding_imports_nothing_above_it():
     layers = settings["tool"]["importlinter"]["contracts"][0]["layers"]
     below = set(re.findall(r"\w+", " ".join(layers[layers.index("_core") :])))
     imported = set()
-    for path in PACKAGE.rglob("*.p[xy][dix]"):
-        statements = r"^\s*(?:from|c?import) tagloom(?:\.(\w+)| import (.*))?"
+    for path in [*PACKAGE.rglob("*.pyx"), *PACKAGE.rglob("*.px[di]")]:
+        statements = r"^\s*(?:from|c?import) tagloom(?:\.(\w+)| import ([\w, ]*))?"
         for module, names in re.findall(statements, path.read_text(encoding="utf-8"), re.MULTILINE):
             imported.update([module] if module else re.findall(r"\w+", names) or ["tagloom"])
     assert "_limits" in imported
