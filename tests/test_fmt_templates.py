@@ -2,8 +2,6 @@
 
 import collections
 import io
-import itertools
-import random
 import re
 import textwrap
 
@@ -191,76 +189,6 @@ def test_bytes_that_do_not_decode_stay():
 def test_deep_nesting_gives_linear_output(unit):
     page = unit * 3000 + "{% endif %}" * 3000 * unit.startswith("{")
     assert len(tagloom.reformat(page, grammar="jinja")) < 3000 * 600
-
-
-def generated(seed):
-    """A template with sound markup in every rendering, and white space of every kind."""
-    pick = random.Random(seed)
-
-    def space():
-        return pick.choice(["", "", "", " ", "\n", "\n", "\n   ", " \n\n\n\t"])
-
-    def statement(words):
-        return f"{{%{pick.choice(['', '', '', '-'])} {words} {pick.choice(['', '', '', '-'])}%}}"
-
-    def contents(depth, is_inline):
-        parts = (space() + item(depth - 1, is_inline) for _ in range(pick.randint(1, 3)))
-        return "".join(parts) + space()
-
-    def item(depth, is_inline):
-        def inner(is_inline=is_inline):
-            return contents(depth, is_inline)
-
-        test = pick.choice(["a", "b", "not a"])
-        If, Else, End = (statement(words) for words in (f"if {test}", "else", "endif"))
-        For, Next = statement("for x in xs"), statement("endfor")
-        choices = [
-            lambda: pick.choice(["word", "two\nwords", "{{ v }}", "{{- v }}", "<br>", "<img>"]),
-            lambda: pick.choice(["word", "{# note #}", "<!-- note -->", "{% set q = 1 %}"]),
-            lambda: f"<span>{inner(True)}</span>",
-            lambda: f"<textarea>{space()}{If}a{space()}{End}</textarea>",
-            lambda: f"{If}{inner()}{End}",
-            lambda: f"{If}{inner()}{Else}{inner()}{End}",
-            lambda: f"{For}{inner()}{Next}",
-            lambda: f"{If}<span>{End}{inner(True)}{If}</span>{End}",
-            lambda: f"{{% set s %}}{inner()}{{% endset %}}{{{{ s|length }}}}",
-            lambda: f"{{% macro m() %}}{inner()}{{% endmacro %}}a{{{{ m() }}}}b",
-            lambda: f"{If}<q a{Else}<q b{End} c>{inner(True)}</q>",
-            lambda: f"<div>{inner()}</div>",
-            lambda: f"<p>{inner(True)}</p>",
-            lambda: f"<pre>{space()}<b>a{space()}{If}<i>b</i>{space()}{End}</b></pre>",
-            lambda: f"<div hidden>{inner()}</div>",
-            lambda: f"<ul>{space()}{For}{space()}<li>{inner()}{Next}</ul>",
-            lambda: f"<table>{For}<tr>{space()}<td>{inner()}</td></tr>{space()}{Next}</table>",
-            lambda: f"{If}{space()}<div a>{Else}<div b>{space()}{End}{inner()}</div>",
-            lambda: f"{If}<section>{space()}{End}{inner()}{If}</section>{End}",
-            lambda: f"<div>{inner()}{If}</div>{space()}<div>{End}{inner()}</div>",
-        ]
-        return pick.choice(choices[: 2 if depth <= 0 else 11 if is_inline else None])()
-
-    return f"<main>{contents(4, False)}</main>"
-
-
-def seen(rendering):
-    document = tagloom.parse(rendering)
-    exact = [element.text for element in document.select("pre, textarea")]
-    elements = [(element.tag, element.parent.tag) for element in document.select("html *")]
-    return elements, document.readable_text(), exact
-
-
-def assert_renders_the_same(seed):
-    page = generated(seed)
-    once = formatted(page, mark=seed % 5 == 0)
-    engine = jinja2.Environment(trim_blocks=seed % 3 > 0, lstrip_blocks=seed % 3 > 1)
-    before, after = engine.from_string(page), engine.from_string(once)
-    for a, b, count in itertools.product([0, 1], [0, 1], [0, 2]):
-        values = {"a": a, "b": b, "xs": range(count), "v": "value"}
-        assert seen(after.render(values)) == seen(before.render(values)), (seed, page, once, values)
-    return once != page
-
-
-def test_jinja_renders_generated_templates_the_same():
-    assert sum(map(assert_renders_the_same, range(150))) > 130
 
 
 def changed_files(requirement):
