@@ -175,7 +175,8 @@ def test_a_terminated_run_leaves_no_worker_and_no_file(tmp_path, line):
     os.mkdir("site")
     os.mkdir("tmp")
     for number in range(8):
-        put(f"site/{number}.html", b"<p><a href=/x>x</a>\n" * 70_000)
+        # The first page is done before any worker starts.
+        put(f"site/{number}.html", b"<p><a href=/x>x</a>\n" * (80_000 if number else 1))
     with subprocess.Popen(
         [*COMMAND, *line.split(), "site", "--jobs", "2"],
         env=os.environ | {"TMPDIR": str(tmp_path / "tmp")},

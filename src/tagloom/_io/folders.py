@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from operator import attrgetter
 from urllib.parse import quote
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
-GZIP_MAGIC = b"\x1f\x8b"
 
 
 def names_under(
@@ -17,17 +16,29 @@ def names_under(
     """The path from a folder to each file within it, with slashes. Hidden folders stay shut, and
     so does whatever `skips(path, is_folder)` is true of. Pipes, sockets and devices are no files,
     but a broken link is given, so that reading it fails."""
-    for parent, folders, names in os.walk(folder, onerror=on_error):
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not name.startswith(".") and not skips(os.path.join(parent, name), True)
-        )
-        within = Path(parent).relative_to(folder).as_posix()
-        for name in sorted(names):
-            path = os.path.join(parent, name)
-            if (os.path.isfile(path) or not os.path.exists(path)) and not skips(path, False):
-                yield name if within == "." else f"{within}/{name}"
+    waiting = [(folder, "")]
+    while waiting:
+        parent, within = waiting.pop()
+        try:
+            with os.scandir(parent) as listing:
+                entries = sorted(listing, key=attrgetter("name"))
+        except OSError as error:
+            on_error(error)
+            continue
+        folders = []
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                if not entry.name.startswith(".") and not skips(entry.path, True):
+                    folders.append((entry.path, f"{within}{entry.name}/"))
+            elif _is_file(entry) and not skips(entry.path, False):
+                yield within + entry.name
+        waiting += reversed(folders)
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    if entry.is_symlink():
+        return os.path.isfile(entry) or not os.path.exists(entry)
+    return entry.is_file()
 
 
 def wanted(names: Iterable[str], suffixes: tuple[str, ...]) -> list[str]:

@@ -10,6 +10,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, TypeVar, cast
 
@@ -46,7 +47,7 @@ class Input:
 
     path: Path | None
 
-    @property
+    @cached_property
     def name(self) -> str:
         return "<stdin>" if self.path is None else str(self.path)
 
@@ -129,7 +130,7 @@ def add_jobs(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _is_plain_page(path: str) -> bool:
+def is_plain_page(path: str) -> bool:
     return path.lower().removesuffix(".gz").endswith(PAGE_SUFFIXES)
 
 
@@ -167,9 +168,7 @@ class Inputs:
         if not paths and sys.stdin.isatty():
             raise UsageError("name a file or folder, or pipe a page in")
         self.failures = 0
-        self._visits = visits or (
-            tagloom.Grammar.load(grammar).reads if grammar else _is_plain_page
-        )
+        self._visits = visits or (tagloom.Grammar.load(grammar).reads if grammar else is_plain_page)
         self._skips = skips
         self._unvisited: list[str] = []
         self._found = [found for path in paths or ["-"] for found in self._expand(path)]
@@ -266,7 +265,3 @@ class Inputs:
         if not found:
             report(f"{path}: there is no page here to read")
         return found
-
-
-def suffixes_for(grammar: str | None) -> str | None:
-    return grammar

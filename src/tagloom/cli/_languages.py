@@ -5,6 +5,7 @@ import itertools
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 import tagloom
 from tagloom._io.folders import names_under
 from tagloom.cli._console import INPUT_ERRORS
-from tagloom.cli._inputs import Input, Inputs
+from tagloom.cli._inputs import Input, Inputs, is_plain_page
 from tagloom.cli._options import parsing_options
 from tagloom.cli._project import Project, upwards
 from tagloom.cli._settings import Choices
@@ -27,6 +28,7 @@ _WHOLE_PAGE = re.compile(r"<(?:!doctype|html)\b", re.IGNORECASE)
 _MOST_NAMES = 2000
 _MOST_NEIGHBOURS = 24
 _MOST_BYTES = 1 << 15
+_ENOUGH_VOTES = 3
 
 
 class Languages:
@@ -40,17 +42,16 @@ class Languages:
         self._folders = [os.path.abspath(path) for path in args.paths if os.path.isdir(path)]
         self._votes = cache(self._count_votes)
         self._sure_language = cache(_sure_language)
-        self.choices_for = cache(self._choices_for)
+        self._choices = cache(self._project.choices_for)
 
     def inputs(self, *, is_cautious: bool, writes: bool) -> Inputs:
         """A command that may write `is_cautious`: it visits no kind of file by a mere guess."""
 
         def visits(path: str) -> bool:
-            source = Input(Path(path))
-            grammar, name = self._chosen(source, is_named=False), _name_of(source)
+            grammar = self._chosen(path, is_named=False)
             if grammar is None:
-                return Grammar.load(_PLAIN).reads(name) if is_cautious else is_page(name)
-            return grammar.reads(name) or self._options["grammar"] is None
+                return is_plain_page(path) if is_cautious else is_page(path)
+            return grammar.reads(path) or self._options["grammar"] is None
 
         inputs = Inputs(self._args.paths, writes=writes, visits=visits, skips=self._project.skips)
         if is_cautious:
@@ -61,30 +62,29 @@ class Languages:
 
     def options_for(self, source: Input, page: bytes) -> dict[str, Any]:
         """The keywords to parse it with."""
-        grammar = self._chosen(source) or Grammar.load(self._guess(source, page))
+        grammar = self._chosen(source.name) or Grammar.load(self._guess(source, page))
         return self._options | {"grammar": grammar}
 
     def read(self, source: Input) -> bytes:
         return source.read_text(self._options["limits"], self._options["encoding"])
 
-    def _choices_for(self, source: Input) -> Choices:
-        return self._project.choices_for(source.path or source.name)
+    def choices_for(self, source: Input) -> Choices:
+        return self._choices(source.name)
 
-    def _chosen(self, source: Input, *, is_named: bool = True) -> Grammar | None:
+    def _chosen(self, path: str, *, is_named: bool = True) -> Grammar | None:
         given: Grammar | None = self._options["grammar"]
         if given:
             return given
-        choices = self.choices_for(source)
+        choices = self._choices(path)
         if choices.grammar is None or choices.is_chosen_by_suffix:
             return choices.grammar
         # A project's grammar for Jinja says nothing about its Vue files or its images.
-        name = _name_of(source)
-        is_meant = choices.grammar.reads(name) or (is_named and not is_page(name))
+        is_meant = choices.grammar.reads(path) or (is_named and not is_page(path))
         return choices.grammar if is_meant else None
 
     def _guess(self, source: Input, page: bytes) -> str:
         text = _rough_text(page, self._options["encoding"])
-        candidates = recognize(_name_of(source), text)
+        candidates = recognize(source.name, text)
         # A page's part with no marks at all may be a partial in any language.
         is_bare = candidates == [_PLAIN] and not _WHOLE_PAGE.search(text)
         if source.path is None or not (is_bare or len(candidates) > 1):
@@ -95,12 +95,13 @@ class Languages:
                     return name
         return candidates[0]
 
-    def _surroundings(self, folder: str) -> list[tuple[str, bool]]:
+    def _surroundings(self, folder: str) -> Iterator[tuple[str, bool]]:
         """A file's own folder, and then all that is under each folder up to the project's top."""
+        yield folder, False
         above = list(upwards(folder))
         tops = set(above).intersection([self._project.top_of(folder), *self._folders])
         height = max(map(above.index, tops), default=-1)
-        return [(folder, False), *((each, True) for each in above[: height + 1])]
+        yield from ((each, True) for each in above[: height + 1])
 
     def _count_votes(self, folder: str, is_deep: bool) -> Counter[str]:
         """The template languages that files there are sure of."""
@@ -113,22 +114,18 @@ class Languages:
         votes: Counter[str] = Counter()
         for name in itertools.islice(filter(is_page, names), _MOST_NEIGHBOURS):
             votes.update(self._sure_language(os.path.join(folder, name)))
+            if _ENOUGH_VOTES in votes.values():
+                break
         return votes
 
 
 def _sure_language(path: str) -> list[str]:
     try:
         with Input(Path(path)).open() as file:
-            candidates = recognize(
-                os.path.basename(path), _rough_text(file.read(_MOST_BYTES), None)
-            )
+            candidates = recognize(path, _rough_text(file.read(_MOST_BYTES), None))
     except INPUT_ERRORS:
         return []  # If it is an input, it is reported as one.
     return candidates if len(candidates) == 1 and candidates != [_PLAIN] else []
-
-
-def _name_of(source: Input) -> str:
-    return source.path.name.lower().removesuffix(".gz") if source.path else ""
 
 
 def _rough_text(page: bytes, encoding: str | None) -> str:
@@ -140,6 +137,5 @@ def _rough_text(page: bytes, encoding: str | None) -> str:
 
 def other_format(source: Input, options: dict[str, Any]) -> str | None:
     """Why a file that was named is not to be changed, if its name says that it is not HTML."""
-    name = _name_of(source)
-    is_other = is_other_format(name) and not options["grammar"].reads(name)
+    is_other = is_other_format(source.name) and not options["grammar"].reads(source.name)
     return "by its name it is not HTML" if is_other else None

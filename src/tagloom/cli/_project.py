@@ -52,7 +52,8 @@ class Project:
         except (OSError, ValueError) as error:
             raise UsageError(describe(error)) from None
         self._settings_for = cache(self._find_settings)
-        self._gitignore = cache(_read_gitignore)
+        self._gitignores = cache(self._find_gitignores)
+        self._repository_of = cache(self._find_repository)
 
     def choices_for(self, path: str | os.PathLike[str]) -> Choices:
         whole = os.path.abspath(path)
@@ -60,11 +61,10 @@ class Project:
 
     def top_of(self, folder: str) -> str | None:
         """The root of the repository that an absolute path is in, or else its settings' folder."""
-        for each in upwards(folder):
-            if os.path.exists(os.path.join(each, ".git")):
-                return each
+        if repository := self._repository_of(folder):
+            return repository
         own = self._settings_for(folder).folder
-        return own if own in upwards(folder) else None
+        return own if own and _is_within(folder, own) else None
 
     def skips(self, folder: str) -> Callable[[str, bool], bool]:
         """What `names_under` is to leave out of a folder. The folder itself was asked for, so
@@ -73,18 +73,16 @@ class Project:
         top = self.top_of(named) or named
         within = os.path.join(named, "any")
         # --exclude also speaks of folders outside the current one.
-        is_outside = os.getcwd() not in upwards(named)
+        is_outside = not _is_within(named, os.getcwd())
         given = Patterns(named, self._exclude.lines) if is_outside else self._exclude
 
         @cache
         def patterns_in(parent: str) -> list[Patterns]:
+            parent = os.path.abspath(parent)
             settings = self._settings_for(parent)
             lists = [given, settings.exclude]
             if self._heeds_git and settings.gitignore:
-                for each in upwards(parent):
-                    lists += self._gitignore(each)
-                    if each == top:
-                        break
+                lists += self._gitignores(parent, top)
             return [
                 patterns
                 for patterns in lists
@@ -92,13 +90,26 @@ class Project:
             ]
 
         def skips(path: str, is_folder: bool) -> bool:
-            parent, name = os.path.split(whole := os.path.abspath(path))
+            parent, name = os.path.split(path)
             for patterns in patterns_in(parent):
-                if (verdict := patterns.verdict(whole, is_folder)) is not None:
+                if (verdict := patterns.verdict(os.path.abspath(path), is_folder)) is not None:
                     return verdict
             return is_folder and name in _INSTALLED
 
         return skips
+
+    def _find_repository(self, folder: str) -> str | None:
+        if os.path.exists(os.path.join(folder, ".git")):
+            return folder
+        parent = os.path.dirname(folder)
+        return None if parent == folder else self._repository_of(parent)
+
+    def _find_gitignores(self, folder: str, top: str) -> list[Patterns]:
+        """The nearest comes first."""
+        names = (".gitignore", ".git/info/exclude")
+        own = [each for name in names if (each := Patterns.read(folder, name)).lines]
+        parent = os.path.dirname(folder)
+        return own if folder in (top, parent) else own + self._gitignores(parent, top)
 
     def _find_settings(self, folder: str) -> Settings:
         if self._given is not None:
@@ -111,12 +122,12 @@ class Project:
         return own or (Settings() if parent == folder else self._settings_for(parent))
 
 
+def _is_within(path: str, folder: str) -> bool:
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+
+
 def upwards(folder: str) -> Iterator[str]:
     """An absolute path, and each folder above it."""
     yield folder
     while (parent := os.path.dirname(folder)) != folder:
         yield (folder := parent)
-
-
-def _read_gitignore(folder: str) -> list[Patterns]:
-    return [Patterns.read(folder, name) for name in (".gitignore", ".git/info/exclude")]

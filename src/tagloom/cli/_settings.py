@@ -43,11 +43,11 @@ class Settings:
     def choices_for(self, path: str) -> Choices:
         """For an absolute path. Codes add up; otherwise the last override that matches wins."""
         choices = self.general
-        suffix = os.path.splitext(path)[1]
         for patterns, more in self.overrides:
             if not patterns.verdict(path):
                 continue
             if more.grammar:
+                suffix = os.path.splitext(path)[1]
                 is_named = bool(suffix) and any(line.endswith(suffix) for line in patterns.lines)
                 choices = replace(choices, grammar=more.grammar, is_chosen_by_suffix=is_named)
             choices = replace(

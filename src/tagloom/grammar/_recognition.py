@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
+from operator import itemgetter
 
 from tagloom._io.folders import PAGE_SUFFIXES
 from tagloom.grammar._files import SHIPPED, shipped_text
@@ -18,23 +20,54 @@ _QUOTED = re.compile(
 )
 _ABOUT_FILES = re.compile(r"^(?:files |code counts )(?:.*,\n)*.*", re.MULTILINE)
 _LONGEST_GAP = 200
+_SPACING = r"[\s~+-]{0,32}+"
+_OPENING_AND_WORD = re.compile(r"([^\w\s.]+) (\w+) ")
 
 
-class _Mark:
+class _Marks:
     """In a mark, `...` is some text on one line, and a space is any spacing and trim marks."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._longest = max(text.replace("...", " ").split(), key=len)
+    def __init__(self, marks: Iterable[str]) -> None:
+        self._by_sign: defaultdict[str, _Family] = defaultdict(_Family)
+        for mark in marks:
+            if match := _OPENING_AND_WORD.fullmatch(mark):
+                self._by_sign[match[1]].by_word[match[2]] = mark
+            else:
+                first, *rest = mark.replace("...", " ").split()
+                self._by_sign[first].others.append((max([first, *rest], key=len), mark))
 
-    def is_in(self, page: str) -> bool:
-        return self._longest in page and self._expression.search(page) is not None
+    def found_in(self, page: str) -> set[str]:
+        found: set[str] = set()
+        for sign, family in self._by_sign.items():
+            if sign not in page:
+                continue
+            if family.by_word:
+                words = family.by_word.keys() & _word_after(sign).findall(page)
+                found.update(map(family.by_word.__getitem__, words))
+            for longest, mark in family.others:
+                if longest in page and _expression(mark).search(page):
+                    found.add(mark)
+        return found
 
-    @cached_property
-    def _expression(self) -> re.Pattern[str]:
-        pieces = {"...": f".{{0,{_LONGEST_GAP}}}?", " ": r"(?!(?<=\w)\w)[\s~+-]{0,32}+"}
-        words = re.split(r"(\.\.\.| )", self._text)
-        return re.compile("".join(pieces.get(word) or re.escape(word) for word in words))
+
+class _Family:
+    """Marks that start alike. Most are like "{% if ", and one search finds all of those."""
+
+    def __init__(self) -> None:
+        self.by_word: dict[str, str] = {}
+        self.others: list[tuple[str, str]] = []
+
+
+@cache
+def _word_after(sign: str) -> re.Pattern[str]:
+    return re.compile(rf"{re.escape(sign)}{_SPACING}(\w+)")
+
+
+@cache
+def _expression(mark: str) -> re.Pattern[str]:
+    pieces = {"...": f".{{0,{_LONGEST_GAP}}}?", " ": rf"(?!(?<=\w)\w){_SPACING}"}
+    words = re.split(r"(\.\.\.| )", mark)
+    return re.compile("".join(pieces.get(word) or re.escape(word) for word in words))
 
 
 @dataclass(frozen=True)
@@ -44,9 +77,6 @@ class _Signs:
     hints: list[str]
     # A server's language is the outer one, around any that a browser runs.
     is_outer: bool
-
-
-_mark = cache(_Mark)
 
 
 @cache
@@ -123,8 +153,11 @@ def recognize(name: str | os.PathLike[str], text: str) -> list[str]:
     """The shipped grammars that fit a file best. If there are several, the first is likeliest."""
     if grammar := _grammar_named_by(_plain_name(name)):
         return [grammar]
-    page = _QUOTED.sub(r"\1", text)
-    found = {mark for mark in _all_marks() if _mark(mark).is_in(page)}
+    return list(_fitting(frozenset(_all_marks().found_in(_QUOTED.sub(itemgetter(1), text)))))
+
+
+@lru_cache(maxsize=1024)
+def _fitting(found: frozenset[str]) -> list[str]:
     if not found:
         return ["html"]
     scores = {}
@@ -137,5 +170,5 @@ def recognize(name: str | os.PathLike[str], text: str) -> list[str]:
 
 
 @cache
-def _all_marks() -> frozenset[str]:
-    return frozenset(mark for signs in _signs().values() for mark in (*signs.marks, *signs.hints))
+def _all_marks() -> _Marks:
+    return _Marks({mark for signs in _signs().values() for mark in (*signs.marks, *signs.hints)})
