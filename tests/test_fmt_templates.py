@@ -128,6 +128,18 @@ def test_a_tags_lines_move_with_it_but_not_its_values():
         ("php", "a<?= $a ?>\nb"),
         ("php", "<?php switch ($a): ?>\n<?php case 1: ?>"),
         ("components", 'a<p v-if="b">c</p>d'),
+        ("components", '<component is="pre">\na\n b</component>'),
+        ("components", "<CodeBlock>\na\n b</CodeBlock><el-textarea>\nc</el-textarea>"),
+        ("blade", "<x-mail::message>\n# a\n\nb\n</x-mail::message>"),
+        ("blade", "@component('mail::message')\na\n\nb<br>\n@endcomponent"),
+        ("blade", "<x-markdown>\na\n\n    b\n</x-markdown>"),
+        ("erb", "<%= content_tag :pre do %>\n<b>a</b>\n b\n<% end %>"),
+        ("php", "<?php echo '<pre>' ?>\n<b>a</b>\n b\n<?php echo '</pre>' ?>"),
+        ("php", "<![CDATA[<?php echo $a->b('\nc') ?>]]>"),
+        ("angular", "<p translate>a\nb</p>"),
+        ("handlebars", '<hr>{{#*inline "m"}}\n{{a}}<br>{{/inline}}'),
+        ("html", '<div class="mermaid">\nmindmap\n  a\n    b\n</div>'),
+        ("html", '<p class="whitespace-pre">a\n b</p>\n      c<p class="d-inline">d</p>e'),
     ],
 )
 def test_what_stays(grammar, kept):
@@ -143,6 +155,7 @@ def test_what_stays(grammar, kept):
         ("<ul><li>{% if a %}x</ul>", "line 1, {% if a %} is never closed"),
         ("<div>\n{% if a %}<pre>{% else %}<p>{% endif %}\n a</div>", "line 2, <pre> ends in"),
         ("<table>a<tr>b<td>c</table>{{ d }}", "text stands between a table's cells"),
+        ("{% load a %}<?xml version='1.0'?>\n<feed><content>\na</content></feed>", "it is XML"),
     ],
 )
 def test_in_doubt_it_leaves_the_file_and_says_why(cli, page, reason):

@@ -75,7 +75,7 @@ class Indenter:
             if line_ends:
                 return self._line_end * min(len(_LINE_END.findall(gap)), 2) + indentation
             wants_break = piece.break_after or following.break_before
-            if wants_break and not self._is_remark(following):
+            if wants_break and not self._stays_at_line_end(following):
                 return self._line_end + indentation
             return gap
         if not line_ends or following.kind == "edge":
@@ -85,9 +85,13 @@ class Indenter:
             return gap
         return line_ends + indentation
 
-    def _is_remark(self, piece: Piece) -> bool:
-        """A comment at the end of a line is about that line."""
-        return _is_comment(piece) and bool(_REST_IS_BLANK.match(self._text, piece.end))
+    def _stays_at_line_end(self, piece: Piece) -> bool:
+        """A comment there is about that line. And some engines drop a line that has only a
+        statement, which would take the first line end from a macro."""
+        opens_macro = any(step == "open" and b.kind == "apart" for step, b in piece.steps or ())
+        return (opens_macro or _is_comment(piece)) and bool(
+            _REST_IS_BLANK.match(self._text, piece.end)
+        )
 
     def _shows_indentation(self, index: int, gap: str) -> bool:
         """An engine may eat the line end after its code. The indentation is then all that parts

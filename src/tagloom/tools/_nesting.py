@@ -7,7 +7,7 @@ the branches leave.
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
@@ -24,8 +24,8 @@ from tagloom.tools._spacing import (
     Stretches,
 )
 from tagloom.tools._streamed import markup_of
-from tagloom.tools._styles import KEEPS_SPACE, LEAVES_FLOW, styled_elements
-from tagloom.vocabulary import FORMATTING, TABLE_PARTS
+from tagloom.tools._styles import EXACT_WORDS, KEEPS_SPACE, LEAVES_FLOW, Tells, styled_elements
+from tagloom.vocabulary import FORMATTING, PREFORMATTED, TABLE_PARTS
 
 Span = tuple[int, int]
 
@@ -36,21 +36,10 @@ _SUPPLIED, _CRUFT = SUPPLIED_MARK.decode(), CRUFT_MARK.decode()
 _HOLDERS_OF_ROWS = {"table", *TABLE_PARTS} - {"caption", "td", "th"}
 _SANE_NAME = re.compile(r"[\w:.-]+")
 _VERBATIM_TAG = re.compile(rf"<(?:{'|'.join(VERBATIM)})\b", re.IGNORECASE)
+_PREFORMATTED_TAG = re.compile(
+    rf"<(/?)(?:{'|'.join(PREFORMATTED | {'textarea'})})\b", re.IGNORECASE
+)
 _LAST_TAGS = re.compile(r"\s|(?:</html>)?\s*\Z", re.IGNORECASE)
-# What a start tag's own attributes tell of its style, with the class names of CSS frameworks. Each
-# is looked for only in a file that has its key, which few have.
-_TELLS_OF_SPACE = {
-    "space": re.compile(r"white-?space(?!\W*(?:normal|nowrap))"),
-    "pre-": re.compile(r"pre-(?:wrap|line)"),
-    "markdown=": re.compile(r"markdown="),
-}
-_TELLS_OF_FLOW = {
-    "inline": re.compile(r"inline"),
-    "hidden": re.compile(r"hidden\b(?<![\w-]hidden)"),
-    "popover": re.compile(r"popover\b(?<![\w-]popover)"),
-    "-show=": re.compile(r"-show="),
-    "style": LEAVES_FLOW,
-}
 _UNSTYLED = [frozenset[int]()] * 2
 _QUOTES = tuple("\"'`")
 _WORD = re.compile(r"\w+")
@@ -125,8 +114,8 @@ class Nesting:
 
     def __init__(self, text: str, template: Template, options: dict[str, Any]) -> None:
         self.pieces: list[Piece] = []
-        self.fixed: list[Span] = list(template.exact)
-        self._exact = list(template.exact)
+        self.fixed: list[Span] = [*template.exact, *_written_by_code(template.code, len(text))]
+        self._exact = list(self.fixed)
         self.marks: list[tuple[int, str]] = []
         self.is_html = False
         self._text, self._grammar = text, options["grammar"]
@@ -138,10 +127,7 @@ class Nesting:
             for branch in block.branches
         }
         lowered = text.lower()
-        self._tells_of_space, self._tells_of_flow = (
-            [(key, pattern) for key, pattern in tells.items() if key in lowered]
-            for tells in (_TELLS_OF_SPACE, _TELLS_OF_FLOW)
-        )
+        self._tells = Tells(lowered)
         self._keeping_space, self._restyled = (
             _styled_by_sheets(text, options) if "<style" in lowered else _UNSTYLED
         )
@@ -168,6 +154,8 @@ class Nesting:
                 piece = self._add(start, end, token.kind)
                 if starts[taken] < end:
                     piece.inner_code = code[taken : (taken := bisect_left(starts, end, taken))]
+                    # A > in the code may seem to end a doctype or the like.
+                    piece.end = self._done = max(end, piece.inner_code[-1].span[1])
                 self._add_token(piece, token)
         for each in code[taken:]:
             self._add_code(each)
@@ -206,12 +194,7 @@ class Nesting:
     def _add_token(self, piece: Piece, token: Token) -> None:
         start, end, kind, name = piece.start, piece.end, piece.kind, token.name or ""
         # A block that cuts the token hides some other markup in it.
-        steps = piece.inner_code and [
-            (step, block)
-            for each in piece.inner_code
-            for step, block in self._steps.get(each.span[0], ())
-            if block.span[0] < start or block.span[1] > end
-        ]
+        steps = self._steps_across(piece.inner_code, start, end) if piece.inner_code else None
         if (kind == "start_tag" or kind == "end_tag") and (
             name.isalnum() or _SANE_NAME.fullmatch(name)
         ):
@@ -237,13 +220,20 @@ class Nesting:
             piece.steps = steps
             self._take(piece, steps)
 
+    def _steps_across(self, code: list[Code], start: int, end: int) -> list[tuple[str, Block]]:
+        return [
+            (step, block)
+            for each in code
+            for step, block in self._steps.get(each.span[0], ())
+            if block.span[0] < start or block.span[1] > end
+        ]
+
     def _start(self, piece: Piece, name: str, is_closed: bool, is_cut: bool) -> None:
         top, branch = self._top, self._branch
         is_block = not is_cut and self._is_block(name)
-        if is_block and (self._tells_of_flow or self._restyled) and name not in SKELETON:
-            is_block = not (
-                piece.start in self._restyled or self._tells(piece, self._tells_of_flow)
-            )
+        source = self._text[piece.start : piece.end]
+        if is_block and name not in SKELETON:
+            is_block = not (piece.start in self._restyled or self._tells.leaves_flow(source))
         is_void = name in self._grammar.void_elements
         self.is_html |= is_void
         if top is None and self._text.endswith(_QUOTES, 0, piece.start):
@@ -268,15 +258,9 @@ class Nesting:
             piece.depth + 1,
             self._blocks,
             is_block,
-            is_verbatim
-            or piece.start in self._keeping_space
-            or bool(self._tells_of_space and self._tells(piece, self._tells_of_space)),
+            is_verbatim or piece.start in self._keeping_space or self._tells.keeps_space(source),
             name == "svg" or bool(top and top.is_foreign),
         )
-
-    def _tells(self, tag: Piece, tells: list[tuple[str, re.Pattern[str]]]) -> bool:
-        source = self._text[tag.start : tag.end].lower()
-        return any(key in source and pattern.search(source) for key, pattern in tells)
 
     def _is_block(self, name: str) -> bool:
         """Whether a browser makes a block of it here, and does not ignore the tag."""
@@ -394,7 +378,7 @@ class Nesting:
             self._top = None if block.kind == "apart" else branch.entry
 
     def _close(self, branch: _Branch, block: Block, closer: Piece) -> None:
-        if self._tags == branch.tags_before or block.element or block.exact:
+        if self._tags == branch.tags_before or block.element or block.exact or _is_quoting(block):
             self._keep(block)
         ends = branch.ends
         is_exhaustive = block.kind == "block" or (
@@ -418,7 +402,7 @@ class Nesting:
         self.fixed.append((start, end))
 
     def _keep_those_used_exactly(self, macros: list[Block], code: list[Code]) -> None:
-        """Those that code calls in a <pre>, in an attribute or the like, or that such a one calls."""
+        """Those that are called in a <pre>, in an attribute or the like, or by such a one."""
         exact = Stretches([*self._exact, *((p.start, p.end) for p in self.pieces if p.inner_code)])
         named = defaultdict(list)
         for block in macros:
@@ -481,6 +465,27 @@ class Nesting:
                 element = replace(element, branch=outer, inner=element.inner if is_sure else inner)
             top = replace(element, parent=top, is_sure=is_sure, is_block=is_block)
         return top
+
+
+def _is_quoting(block: Block) -> bool:
+    """Such as `content_tag :pre do`."""
+    opener = block.branches[0].statement
+    return block.kind == "apart" and bool(opener and EXACT_WORDS.search(opener.text.lower()))
+
+
+def _written_by_code(code: list[Code], length: int) -> Iterator[Span]:
+    """From code that has a <pre> or the like in a string, to code that has its end tag."""
+    start = None
+    for each in code:
+        if "<" in each.text and each.kind != "comment":
+            for tag in _PREFORMATTED_TAG.finditer(each.text):
+                if not tag[1]:
+                    start = each.span[0] if start is None else start
+                elif start is not None:
+                    yield start, each.span[1]
+                    start = None
+    if start is not None:
+        yield start, length + 1
 
 
 def _has_cases(block: Block) -> bool:

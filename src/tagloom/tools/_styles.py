@@ -1,4 +1,4 @@
-"""The elements to which a page's own CSS gives some declaration."""
+"""What a page's own CSS and start tags tell of how its elements treat white space."""
 
 import re
 from collections import defaultdict
@@ -16,9 +16,56 @@ LEAVES_FLOW = re.compile(
     re.I,
 )
 
+# A component or a helper with one of these in its name reads its contents as they are. Laravel's
+# mail:: components hold Markdown.
+EXACT_WORDS = re.compile(r"markdown|mail::|mermaid|highlight|textarea|\bpre\b|\bcode(?:block)?\b")
+# These include the class names of CSS frameworks. Each is looked for only in a file that has its
+# key, which few have.
+_TELLS_OF_SPACE = {
+    "space": r"white-?space(?!\W*(?:normal|nowrap))",
+    "pre": r"""pre-(?:wrap|line)|\b(?:is|as|tag|this)=["']*pre\b|^<[\w:.-]*\bpre\b""",
+    "markdown": r"\smarkdown[\s=>]|^<[\w:.-]*markdown",
+    "mail::": r"^<[\w-]*mail::",
+    "mermaid": r"mermaid",
+    "highlight": r"^<[\w:.-]*highlight",
+    "textarea": r"""\b(?:is|as|tag|this)=["']*textarea\b|^<[\w:.-]*textarea""",
+    "code": r"^<(?!code[\s>])[\w:.-]*\bcode(?:block)?\b",
+    "translate": r"(?:[\s<]|v-)translate[\s>]",
+}
+_TELLS_OF_FLOW = {
+    "inline": r"inline",
+    "hidden": r"hidden\b(?<![\w-]hidden)",
+    "popover": r"popover\b(?<![\w-]popover)",
+    "-show=": r"-show=",
+    "style": LEAVES_FLOW.pattern,
+}
+
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CLASS_OR_ID = re.compile(r"[.#][\w-]+")
 _PLAIN_SELECTOR = re.compile(r"[\w\s.#>+~*-]+", re.ASCII)
+
+
+class Tells:
+    """Judges a page's start tags by their source. The page is in lower case."""
+
+    def __init__(self, page: str) -> None:
+        self._of_space, self._of_flow = (
+            [(key, pattern) for key, pattern in tells.items() if key in page]
+            for tells in (_TELLS_OF_SPACE, _TELLS_OF_FLOW)
+        )
+
+    def keeps_space(self, tag: str) -> bool:
+        return _has_any(tag.lower(), self._of_space)
+
+    def leaves_flow(self, tag: str) -> bool:
+        return _has_any(tag.lower(), self._of_flow)
+
+
+def _has_any(tag: str, tells: list[tuple[str, str]]) -> bool:
+    for key, pattern in tells:  # noqa: SIM110 (a generator would take twice as long)
+        if key in tag and re.search(pattern, tag):
+            return True
+    return False
 
 
 def styled_elements(document: Document, *declarations: re.Pattern[str]) -> list[set[Element]]:

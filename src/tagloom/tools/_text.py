@@ -34,7 +34,17 @@ def read_whole(source: Any, options: dict[str, Any]) -> str | bytes:
 
 
 def text_of(page: str | bytes, options: dict[str, Any]) -> str:
-    return page if isinstance(page, str) else decode(page, tagloom.parse(page, **options).encoding)
+    if isinstance(page, str):
+        return page
+    if is_surely_ascii(page, options):
+        return page.decode()
+    return decode(page, tagloom.parse(page, **options).encoding)
+
+
+def is_surely_ascii(page: bytes, options: dict[str, Any]) -> bool:
+    """Then there is no need to find its encoding. UTF-16 has zeros, and ISO-2022-JP escapes."""
+    is_named = options.get("encoding") or options.get("content_type")
+    return not is_named and page.isascii() and b"\0" not in page and b"\x1b" not in page
 
 
 class Lines:

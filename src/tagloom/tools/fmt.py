@@ -1,16 +1,18 @@
 """Indents a page or a template, without changing the text that it renders."""
 
 import contextlib
+from itertools import pairwise
 from typing import Any, overload
 
 import tagloom
 from tagloom import Grammar
+from tagloom.grammar import Template
 from tagloom.tools._directives import kept_from_fmt
 from tagloom.tools._indenting import Indenter
 from tagloom.tools._nesting import DoubtError as DoubtError
 from tagloom.tools._nesting import Nesting
 from tagloom.tools._spacing import Stretches
-from tagloom.tools._text import decode, encode, for_text, read_whole
+from tagloom.tools._text import decode, encode, for_text, is_surely_ascii, read_whole
 
 INDENT = 2
 
@@ -59,6 +61,8 @@ def format_page(
     mark: bool = False,
 ) -> bytes:
     """The same for bytes and a loaded grammar. It raises DoubtError to leave a page as it is."""
+    if _is_for_templates(options["grammar"]) and is_surely_ascii(page, options):
+        return _format_text(page.decode(), options, indent, supply, mark).encode()
     encoding = tagloom.parse(page, **options).encoding
     if not _is_for_templates(options["grammar"]) and encoding not in _WIDE_ENCODINGS:
         return _format_plain(page, for_text(options) | {"encoding": encoding}, indent, supply, mark)
@@ -66,8 +70,6 @@ def format_page(
     formatted = _format_text(text, options, indent, supply, mark)
     if formatted == text:
         return page
-    if page.isascii() and encoding not in _WIDE_ENCODINGS:
-        return formatted.encode()
     old = encode(text, encoding)
     if not page.endswith(old) or decode(page.removesuffix(old), encoding):
         raise DoubtError(f"some of its bytes would not survive being read as {encoding}")
@@ -77,6 +79,15 @@ def format_page(
 def _is_for_templates(grammar: Grammar) -> bool:
     """Conditional comments are no template code."""
     return not all(opening.startswith("<!") for opening, _ in grammar.delimiters)
+
+
+def _is_xml(text: str, template: Template) -> bool:
+    """Code may come before the declaration, or write it."""
+    declaration = text.find("<?xml ")
+    if declaration < 0 or "<html" in text:
+        return False
+    spans = [(0, 0), *(code.span for code in template.code), (declaration, declaration)]
+    return not any("<" in text[a[1] : min(b[0], declaration)] for a, b in pairwise(spans))
 
 
 def _format_text(text: str, options: dict[str, Any], indent: int, supply: bool, mark: bool) -> str:
@@ -105,6 +116,8 @@ def _format_template(
     template = options["grammar"].template(text)
     for _, code, message in template.faults:
         raise DoubtError.at(text, code.span[0], message)
+    if _is_xml(text, template):
+        raise DoubtError("it is XML")
     nesting = Nesting(text, template, options)
     if not nesting.is_html:
         return text
