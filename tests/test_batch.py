@@ -10,6 +10,8 @@ import sys
 import threading
 import zipfile
 import zlib
+from decimal import Decimal
+from pathlib import PurePath
 
 import brotli
 import pyarrow.parquet
@@ -224,6 +226,13 @@ class TestOutputs:
         assert list(row) == list(dict(self.ROW))
         assert (row["text"], row["rel"]) == ("'=1+1 é\u2028", "a b")
         assert json.loads(row["attrs"]) == {"rel": "a b", "id": "1"}
+
+    def test_any_value_but_a_number_stays_text(self, tmp_path):
+        row = {"path": PurePath("=a"), "words": ["-a", "b"], "count": -1, "price": Decimal("-1.5")}
+        (tmp_path / "a.html").touch()
+        output = tmp_path / "out.csv"
+        map_pages(lambda page: row, tmp_path / "a.html", output, columns=dict.fromkeys(row, str))
+        assert output.read_text().splitlines()[1] == '''"'=a","'-a b",-1,-1.5'''
 
     def test_parquet(self, links_of, tmp_path):
         links_of(self.ARCHIVE, "-o", tmp_path / "out.parquet")

@@ -16,7 +16,9 @@ def test_a_rule_file():
     assert not any(map(chain.applies_to, ["https://example.com/admin/", "https://example.org/"]))
 
 
-def parquet_contents(path):
+def contents(path):
+    if path.suffix != ".parquet":
+        return path.read_bytes()
     table = pyarrow.parquet.read_table(path)
     return table.schema, table.schema.metadata, table.to_pylist()
 
@@ -25,5 +27,12 @@ def parquet_contents(path):
 def test_link_options_and_outputs(cli, tmp_path, name):
     options = ["--config", V1 / "links.toml", "--base-url", "https://example.com/"]
     assert cli("links", V1 / "page.html", *options, "-o", tmp_path / name).returncode == 0
-    read = parquet_contents if name.endswith(".parquet") else lambda path: path.read_bytes()
-    assert read(tmp_path / name) == read(V1 / name)
+    assert contents(tmp_path / name) == contents(V1 / name)
+
+
+@pytest.mark.parametrize("name", ["rows.jsonl", "rows.csv", "rows.parquet"])
+def test_a_schema_and_its_outputs(cli, tmp_path, name):
+    folder = V1.with_name("schema-v1")
+    options = ["--schema", folder / "schema.toml", "--base-url", "https://example.com/"]
+    assert cli("extract", folder / "page.html", *options, "-o", tmp_path / name).returncode == 0
+    assert contents(tmp_path / name) == contents(folder / name)

@@ -10,6 +10,7 @@ import functools
 import gzip
 import io
 import json
+import numbers
 import os
 import re
 import shutil
@@ -207,12 +208,14 @@ def _csv(rows: list[Row], columns: Columns) -> bytes:
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, dict):
-        return _to_json(value)
-    if isinstance(value, list | tuple):
-        value = " ".join(map(str, value))
+    if not isinstance(value, str):
+        if value is None or isinstance(value, int | numbers.Number):
+            return value
+        if isinstance(value, dict):
+            return _to_json(value)
+        value = " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
     # The apostrophe keeps a spreadsheet from running a page's text as a formula.
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    return f"'{value}" if _FORMULA.match(value) else value
 
 
 _ENCODERS: dict[str, Callable[[list[Row], Columns], bytes]] = {

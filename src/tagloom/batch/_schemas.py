@@ -12,6 +12,7 @@ from tagloom._io.toml import read_versioned
 from tagloom.batch._formats import Columns, Row
 from tagloom.batch._page import Page
 from tagloom.extract import Extractor
+from tagloom.select import SelectorError, compile_selector
 
 SCHEMA_VERSION = 1
 PAGE_COLUMN = "page_url"
@@ -25,6 +26,17 @@ class RowSchema:
     fields: Mapping[str, Any]
     # With this selector, each match is a row. Without it, each page is.
     each: str | None = None
+
+    def check(self) -> None:
+        """Raises ValueError, which names the field as the user did."""
+        if PAGE_COLUMN in self.fields:
+            raise ValueError(f"every row has the column {PAGE_COLUMN}; give the field another name")
+        Extractor(self.fields)
+        if self.each is not None:
+            try:
+                compile_selector(self.each)
+            except SelectorError as error:
+                raise ValueError(f"each: {error}") from None
 
     def columns(self, *, for_arrow: bool) -> Columns:
         kinds = {
@@ -45,9 +57,11 @@ def _arrow_type(field: Any) -> Any:
 def read_schema(path: str | os.PathLike[str]) -> RowSchema:
     """A fault in the file raises ValueError, which names the file and the key."""
     try:
-        return _schema_in(read_versioned(path, SCHEMA_VERSION), 0)
+        schema = _schema_in(read_versioned(path, SCHEMA_VERSION), 0)
+        schema.check()
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
+    return schema
 
 
 def _schema_in(table: Mapping[str, Any], depth: int) -> RowSchema:
@@ -86,11 +100,9 @@ class SchemaRows:
     def __init__(
         self, schema: RowSchema, parsing: Mapping[str, Any], *, stop_early: bool, is_flat: bool
     ) -> None:
-        if PAGE_COLUMN in schema.fields:
-            raise ValueError(f"every row has the column {PAGE_COLUMN}; give the field another name")
+        schema.check()
         self._has_many = schema.each is not None
         fields = {"each": (schema.each, schema.fields)} if self._has_many else schema.fields
-        Extractor(schema.fields)  # Its messages name a field as the user did.
         self._extractor = Extractor(fields, stop_early=stop_early)
         self._parsing = parsing
         lists = [name for name, field in schema.fields.items() if not isinstance(field, str)]

@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+from tagloom._io.atomic import refuse_to_replace
 from tagloom.batch._formats import Columns, Format
 from tagloom.batch._job import Job, Summary
 from tagloom.batch._map import run_job
@@ -68,6 +69,8 @@ def checked_format(args: argparse.Namespace, name: str | None, columns: Columns)
         )
     if format.name == "parquet" and not output and sys.stdout.isatty():
         raise ValueError("Parquet is binary; name a file after -o")
+    settings = (vars(args).get(option) for option in ("config", "schema", "grammar"))
+    refuse_to_replace(output or "-", filter(None, settings))
     return format
 
 
