@@ -1,5 +1,6 @@
 """On a real Dask scheduler and two worker processes, all on loopback."""
 
+import gzip
 import json
 import os
 import random
@@ -16,6 +17,7 @@ import s3
 import tagloom
 from archives import SITE, link_urls, raw_record, record
 from support import ROOT
+from tagloom._io.codings import zstd_module
 from tagloom.batch import map_pages
 
 # For the workers, so that a lasting failure does not take long to show.
@@ -144,7 +146,14 @@ def test_a_folder_of_version_1_is_resumed(cli, cluster, tmp_path):
     frozen = ROOT / "tests" / "formats" / "v1"
     output = shutil.copytree(frozen / "parts", tmp_path / "parts")
     # A part's name depends on where its input is, and this place is the same on every machine.
-    fsspec.filesystem("memory").pipe("/v1/page.html", (frozen / "page.html").read_bytes())
+    page = (frozen / "page.html").read_bytes()
+
+    def store():
+        fsspec.filesystem("memory").pipe("/v1/page.html", page)
+
+    store()
+    with distributed.Client(cluster, set_as_default=False) as client:
+        client.run(store)
     command = ["links", "memory://v1/page.html", "-o", output, "--format", "jsonl"]
     command += ["--config", frozen / "links.toml", "--base-url", SITE, "--scheduler", cluster]
     summary = cli(*command).stderr
@@ -211,21 +220,29 @@ def test_a_run_spares_the_temporary_files_of_another(cluster, crawl, tmp_path):
 
 
 def test_parts_that_the_first_reader_misread_are_redone(cli, cluster, crawl, tmp_path):
-    reply = b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\n\r\n<a href=e-link>"
-    (crawl / "e.warc").write_bytes(raw_record("e", reply))
+    reply = b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n"
+    interim = b"HTTP/1.1 100 Continue\r\n\r\n"
+    # That reader found one page in each, with no rows and no problem.
+    misread = {
+        "e.warc": raw_record("e", interim + reply + gzip.compress(b"<a href=e-link>")),
+        "f.warc": raw_record("f", b"\r\n" + reply + gzip.compress(b"<a href=f-link>")),
+        "g.html": b"\r\n" + record("g"),
+        "h.html": zstd_module().compress(record("h")),
+    }
+    for name, data in misread.items():
+        (crawl / name).write_bytes(data)
     output = tmp_path / "out"
     command = ["links", crawl, "-o", output, "--scheduler", cluster]
     cli(*command)
-    # As that reader left them: `a` cut short by its storage, and `e` with no rows and no problem.
     for note in output.glob("_tagloom/part-*"):
         summary = json.loads(note.read_text())
         del summary["reader"]
-        if note.name.startswith("part-a"):
+        if note.name.startswith("part-a"):  # Its storage failed.
             summary["problems"] = [["a.warc.gz, at or after byte 0", "Connection reset"]]
-        if note.name.startswith(("part-a", "part-e")):
+        if not note.name.startswith(("part-b", "part-c", "part-d")):
             (output / note.stem).write_text("")
         note.write_text(json.dumps(summary))
     assert b"3 parts already finished" in cli(*command).stderr
     found = [url for part in output.glob("part-*") for url in part.read_text().split()]
-    assert sorted(found) == EXPECTED + link_urls("e")
-    assert b"5 parts already finished" in cli(*command).stderr
+    assert sorted(found) == EXPECTED + link_urls(*"efgh")
+    assert b"8 parts already finished" in cli(*command).stderr

@@ -18,13 +18,12 @@ from typing import Any, BinaryIO
 
 from tagloom._extras import require
 from tagloom._io.atomic import TEMPORARY_PREFIX
-from tagloom._io.folders import PAGE_SUFFIXES
 from tagloom._limits import Limits
 from tagloom.batch._files import InputFile, absolute, output_file, reachable_anywhere
 from tagloom.batch._formats import FORMAT_VERSION
 from tagloom.batch._job import Job, Problem, Summary, UnreadableError
 from tagloom.batch._pages import Reading
-from tagloom.batch._storage import STANDARD_INPUT, filesystem_of, is_on_web, retried
+from tagloom.batch._storage import STANDARD_INPUT, filesystem_of, retried
 from tagloom.links import UrlNormalizer
 
 _NOTES = "_tagloom"
@@ -65,7 +64,7 @@ def run_on_cluster(
             earlier, reader = parts.summary_of(name) if name in finished else (None, 0)
             if earlier is not None and earlier.bytes_read != file.size:
                 earlier = None
-            if earlier is not None and (reader >= _READER or _was_plain_page(file, earlier)):
+            if earlier is not None and reader >= _READER:
                 summary._add(dataclasses.replace(earlier, reused=1))
                 continue
             file = dataclasses.replace(file, location=reachable_anywhere(file.location))
@@ -81,11 +80,6 @@ def run_on_cluster(
                 summary._note(file.name, error)
             future.release()
             on_progress()
-
-
-def _was_plain_page(file: InputFile, earlier: Summary) -> bool:
-    is_page = file.location.lower().endswith(PAGE_SUFFIXES) and not is_on_web(file.location)
-    return is_page and not earlier.problems
 
 
 @dataclasses.dataclass(frozen=True)

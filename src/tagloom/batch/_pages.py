@@ -1,7 +1,6 @@
 """The pages in a file, which may be one page or an archive of them, and may be compressed."""
 
 import contextlib
-import email.utils
 import functools
 import itertools
 import re
@@ -132,6 +131,8 @@ class Reading:
             self._refuse_other_formats(head, None)
             yield Page(file.url, Body(chunks), None, file.name)
             return
+        import email.utils  # It is large, and only a page from the web needs it.
+
         self.is_irregular = True
         headers = Headers(b"".join(b"\n%s: %s" % field for field in response.raw_headers))
         content_type = headers.get("content-type")
@@ -206,7 +207,7 @@ class Reading:
         def on_damage(position: int, message: str) -> None:
             self._on_damage(f"{name}, at or after byte {position}", OSError(message))
 
-        self.is_irregular |= coding == "zstd" or is_arc(head)
+        self.is_irregular |= coding == "zstd" or not head.startswith(b"WARC/")
         found = format_of(head) or ""
         if re.search("(?:bzip2|xz|LZ4) data|(?:tar|7-Zip|RAR) archive", found):
             raise RefusedError(f"this is {found}; unpack it first")

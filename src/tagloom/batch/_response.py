@@ -42,7 +42,8 @@ class Response:
         self.status: int | None = None
         self.headers = _NO_HEADERS
         # Whether, so far, anything in it has departed from one reply with headers that hold.
-        self.is_irregular = not self._read_head()
+        self.is_irregular = block.peek(5) != b"HTTP/"
+        self._read_head()
         while 100 <= (self.status or 0) < 200 and self._read_head():
             self.is_irregular = True
         self.content_type = self.headers.find(b"\ncontent-type") or None
