@@ -140,13 +140,14 @@ static void decode_legacy(void *client, tl_bytes run, tl_buffer *out) {
 static void configure(job *j) {
     static const tl_delimiter delimiters[] = {
         {MARK("{% c "), MARK("end %}"), MARK(""), TL_DELIMITER_ANY_SPACING, TL_CODE_COMMENT},
-        {MARK("{%"), MARK("%}"), MARK(""), TL_DELIMITER_SKIPS_STRINGS, TL_CODE_STATEMENT},
+        {MARK("{%"), MARK("%}"), MARK(""), TL_DELIMITER_SKIPS_STRINGS | TL_DELIMITER_ENDS_VALUE,
+         TL_CODE_STATEMENT},
         {MARK("{{"), MARK("}}"), MARK(""), TL_DELIMITER_SKIPS_STRINGS | TL_DELIMITER_NESTS,
          TL_CODE_EXPRESSION},
         {MARK("<%"), MARK("%>"), MARK(""), 0, TL_CODE_OPAQUE},
         {MARK("<?p"), MARK("?>"), MARK(""), TL_DELIMITER_SKIPS_COMMENTS | TL_DELIMITER_MAY_RUN_OUT,
          TL_CODE_STATEMENT},
-        {MARK("@"), MARK(""), MARK("if e* *( "), TL_DELIMITER_SKIPS_STRINGS, TL_CODE_EITHER},
+        {MARK("@"), MARK(""), MARK("if e* *( *$ "), TL_DELIMITER_SKIPS_STRINGS, TL_CODE_EITHER},
         {MARK("}"), MARK(""), MARK(""), TL_DELIMITER_ONLY_IN_TEXT, TL_CODE_STATEMENT},
     };
     static tl_marks marks;

@@ -68,6 +68,8 @@ def test_code_in_tags():
         return dict(tagloom.parse(source, grammar=grammar).select_one("a").attrs)
 
     assert attributes('<a b={() => c > 1} d="{e}">', "svelte") == {"b": "{() => c > 1}", "d": "{e}"}
+    assert attributes("<a b={c}/d e={f}/>", "svelte") == {"b": "{c}/d", "e": "{f}"}
+    assert attributes("<a b={{c}}/>", "jinja") == {"b": "{{c}}/"}
     assert attributes('<a [b]="{c: 1}" d="}">', "angular") == {"[b]": "{c: 1}", "d": "}"}
     assert attributes('<a @error="b" @class([1 => 2])>', "blade") == {
         "@error": "b",
@@ -122,6 +124,10 @@ def test_branches_in_each_language(grammar, text):
     [
         ("blade", "@forelse ($a as $b) a @empty b @endforelse", [("loop", " a ", " b ")]),
         ("blade", "@section('a', 'b') @section('c') d @stop", [("apart", " d ")]),
+        ("blade", "<x-slot:a b='>'>c</x-slot><x-slot name=d />", [("apart", "c")]),
+        ("blade", "@admin\na @else b @endadmin", [("block", "\na ", " b ")]),
+        ("php", "<?php $a = <<<B\n}\nB;\nIF ($c): ?>d<?php ENDIF ?>", [("branch", "d")]),
+        ("handlebars", "{{#each-in a}}b{{/each-in}}", [("branch", "b")]),
         ("erb", "<%= f(a) do |b| %>c<% end %><% d if e %>", [("apart", "c")]),
         ("erb", "<% a.each do |b| %>c<% end %><% if a then b end %>", [("loop", "c")]),
         ("twig", "{% block a %}{% block b 'c' %}{% endblock %}", [("block", "{% block b 'c' %}")]),
@@ -245,7 +251,7 @@ def test_the_names_of_pages():
 
 MARKS = r"""{{ }} {% %} {# #} { } ( ) [ ] " ' ` \ // /* */ <% <%= %> <?php ?> @if @else @endif @a(
     if else end endif raw endraw comment endcomment #if /if : ; - --- <a <b> </b> = > <!-- -->
-    <script> </script> v-if é"""
+    <script> </script> v-if /> é"""
 PIECES = [*MARKS.split(), *" " * 8, *"\n" * 3, "text" * 12]
 
 

@@ -57,6 +57,32 @@ def test_faulty_templates(template, codes):
     assert sorted(found(template)) == sorted(codes.split())
 
 
+@pytest.mark.parametrize(
+    ("grammar", "partner", "rest"),
+    [
+        ("php", "<?php echo '<div>' ?>", "«»a</div>"),
+        ("php", "<?= form_close() ?>", "<form>a«»"),
+        ("twig", "{{ form_start(a) }}", "<div>«»<b>a</b></form></div>"),
+        ("erb", "<%= form_tag a %>", "«»</form>"),
+        ("jinja", "{% macro b() %}</div>{% endmacro %}", "{% macro a() %}<div>{% endmacro %}«»"),
+        ("jinja", "<head></head><body>", "{{ a }}«»\n<div>\n"),
+        ("jinja", "</body>", "{{ a }}</div>«»"),
+    ],
+)
+def test_a_partner_may_be_written_elsewhere(grammar, partner, rest):
+    assert found(rest.replace("«»", partner), grammar) == []
+    assert found(rest.replace("«»", ""), grammar) != []
+
+
+def test_a_header_is_still_held_to_its_indentation():
+    header = "{# a #}<head></head><body>\n<div>\n  <div>\n</div>\n<main>\n"
+    assert found(header) == ["unclosed-element"]
+
+
+def test_a_feed_is_only_checked_for_its_statements():
+    assert found("<?xml ?><rss><link>{% if a %}</link></rss>") == ["unclosed-block"]
+
+
 def test_attributes_make_branches_and_loops():
     assert found("<p v-if=a id=a /><p v-else id=a />", "components") == []
     assert found("<template><p v-for=a><b id=a /></p></template>", "components") == ["repeated-id"]

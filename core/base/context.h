@@ -41,6 +41,7 @@ enum {
     TL_DELIMITER_MAY_RUN_OUT = 8,  /* the end of input closes it too */
     TL_DELIMITER_ANY_SPACING = 16, /* a space in a mark is any white space and trim marks */
     TL_DELIMITER_ONLY_IN_TEXT = 32,
+    TL_DELIMITER_ENDS_VALUE = 64, /* in <a b={c}/>, the "/" is no part of the value */
 };
 
 /* A template language's brackets, such as {% and %}, in ASCII. */
@@ -48,7 +49,8 @@ typedef struct tl_delimiter {
     tl_bytes open;  /* not empty */
     tl_bytes close; /* if empty, the code is just the opening mark, or a word and its arguments */
     /* If there are any, one must follow the opening mark. A space ends each, and "*" in one stands
-     * for any further letters; "*(" is any word that a parenthesis follows. */
+     * for any further letters; "*(" is any word that a parenthesis follows, and "*$" any that ends
+     * its line. */
     tl_bytes words;
     uint8_t traits; /* TL_DELIMITER_ bits */
     uint8_t kind;   /* a tl_code_kind */

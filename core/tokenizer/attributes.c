@@ -25,19 +25,17 @@ static bool has_delimiters(const tl_attribute_reader *reader) {
     return TL_UNLIKELY(reader->may_have_code);
 }
 
-static size_t opaque_length(tl_attribute_reader *reader, const uint8_t *p) {
+static tl_opaque opaque_at(tl_attribute_reader *reader, const uint8_t *p) {
     return tl_match_opaque(reader->context, &reader->opaque, tl_bytes_between(p, reader->end),
-                           (uint64_t)(p - reader->start), true)
-        .length;
+                           (uint64_t)(p - reader->start), true);
+}
+
+static size_t opaque_length(tl_attribute_reader *reader, const uint8_t *p) {
+    return opaque_at(reader, p).length;
 }
 
 static size_t character_length(const tl_attribute_reader *reader, const uint8_t *p) {
     return tl_character_length(reader->context->encoding.family, p, reader->end);
-}
-
-static const uint8_t *skip_one(tl_attribute_reader *reader, const uint8_t *p) {
-    size_t length = opaque_length(reader, p);
-    return p + (length ? length : character_length(reader, p));
 }
 
 TL_NOINLINE static const uint8_t *skip_tag_name_among_delimiters(tl_attribute_reader *reader) {
@@ -77,8 +75,12 @@ static inline const uint8_t *skip_plain_value(const uint8_t *p, const uint8_t *e
 static const uint8_t *skip_value(tl_attribute_reader *reader, const uint8_t *p, uint8_t quote) {
     if (!has_delimiters(reader))
         return skip_plain_value(p, reader->end, quote);
-    while (p < reader->end && (quote ? *p != quote : !tl_is_space(*p)))
-        p = skip_one(reader, p);
+    while (p < reader->end && (quote ? *p != quote : !tl_is_space(*p))) {
+        tl_opaque code = opaque_at(reader, p);
+        p += code.length ? code.length : character_length(reader, p);
+        if (!quote && tl_ends_value(code) && p + 1 == reader->end && *p == '/')
+            break;
+    }
     return p;
 }
 

@@ -199,13 +199,20 @@ static outcome find_closing(attempt *a, tl_opaque_search *search, size_t index, 
     return FOUND;
 }
 
+/* `sign` stands after a "*". */
+static bool may_follow_word(uint8_t sign, int next) {
+    if (sign == '$')
+        return next == '\n' || next == '\r';
+    return sign != '(' || next == '(';
+}
+
 static bool is_listed(tl_bytes words, tl_bytes word, int next) {
     const uint8_t *end = words.data + words.length;
     for (const uint8_t *p = words.data; p < end; p = tl_find(p, end, ' ') + 1) {
         size_t same = 0;
         while (same < word.length && p[same] == word.data[same])
             same++;
-        if (p[same] == '*' ? p[same + 1] != '(' || next == '('
+        if (p[same] == '*' ? may_follow_word(p[same + 1], next)
                            : p[same] == ' ' && same == word.length)
             return true;
     }

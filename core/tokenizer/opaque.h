@@ -41,6 +41,10 @@ static inline bool tl_may_open(const tl_syntax *syntax, uint8_t byte) {
     return syntax->delimiter_count && syntax->marks->opens[byte];
 }
 
+static inline bool tl_ends_value(tl_opaque code) {
+    return code.length && code.delimiter->traits & TL_DELIMITER_ENDS_VALUE;
+}
+
 /* The same, in a tag or a value. Unless `offset` is 0, the byte before `input` must be readable. */
 static inline tl_opaque tl_match_opaque(const tl_context *context, tl_opaque_search *search,
                                         tl_bytes input, uint64_t offset, bool is_last) {

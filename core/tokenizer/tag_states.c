@@ -34,16 +34,17 @@ static bool may_be_at_opaque(tl_tokenizer *t) {
     return has_delimiters(t) && (tl_opaque_at_cursor(t, false).length || t->needs_input);
 }
 
-/* Consumes one character of a name or value, or a whole delimited span. */
-static void append(tl_tokenizer *t) {
+/* Consumes one character of a name or value, or a whole delimited span, which it returns. */
+static tl_opaque append(tl_tokenizer *t) {
     if (!has_delimiters(t)) {
         t->cursor++;
-        return;
+        return (tl_opaque){0};
     }
-    size_t length = tl_opaque_at_cursor(t, false).length;
+    tl_opaque code = tl_opaque_at_cursor(t, false);
+    tl_encoding_family family = t->context->encoding.family;
     if (!t->needs_input)
-        t->cursor +=
-            length ? length : tl_character_length(t->context->encoding.family, t->cursor, t->end);
+        t->cursor += code.length ? code.length : tl_character_length(family, t->cursor, t->end);
+    return code;
 }
 
 void tl_tag_name_state(tl_tokenizer *t, int c) {
@@ -179,6 +180,18 @@ static void attribute_value_quoted_state(tl_tokenizer *t, int c) {
         seek_end_quote(t, t->end);
 }
 
+static void slash_after_code_state(tl_tokenizer *t, int c) {
+    reconsume_in(t, c == '>' ? self_closing_start_tag_state : attribute_value_unquoted_state);
+}
+
+/* Not the standard's: in some template languages, <a b={c}/> closes itself. */
+static void after_code_in_value_state(tl_tokenizer *t, int c) {
+    if (c == '/')
+        switch_to(t, slash_after_code_state);
+    else
+        reconsume_in(t, attribute_value_unquoted_state);
+}
+
 static void attribute_value_unquoted_state(tl_tokenizer *t, int c) {
     if (tl_is_space(c)) {
         switch_to(t, before_attribute_name_state);
@@ -189,7 +202,8 @@ static void attribute_value_unquoted_state(tl_tokenizer *t, int c) {
     } else {
         if ((c == '"' || c == '\'' || c == '<' || c == '=' || c == '`') && !may_be_at_opaque(t))
             parse_error(t, TL_ERROR_UNEXPECTED_CHARACTER_IN_UNQUOTED_ATTRIBUTE_VALUE);
-        append(t);
+        if (tl_ends_value(append(t)))
+            reconsume_in(t, after_code_in_value_state);
     }
 }
 

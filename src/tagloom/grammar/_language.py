@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Literal, NamedTuple
 
 from tagloom.grammar._conditions import ConditionReader
@@ -72,6 +72,7 @@ class Language:
         sentences = [sentence for layer in layers for sentence in layer]
         self.habits: dict[Habit, list[str]] = {habit: [] for habit in Habit}
         opposites: list[tuple[str, str]] = []
+        self.writers = marks_of(s for s in sentences if s.habit is Habit.WRITES)
         self._stated: set[Habit | None] = set()
         for sentence in sentences:
             self._stated.add(sentence.habit)
@@ -95,8 +96,10 @@ class Language:
             if sentence.verb is Verb.ATTRIBUTE
             for name in sentence.subjects.words
         }
-        self._entries = _entries_by_first_word(layers)
-        self._parents = [Pattern(text) for text in self.habits[Habit.PARENT]]
+        self._ignores_case = Habit.ANY_CASE in self._stated
+        pattern = partial(Pattern, ignores_case=self._ignores_case)
+        self._entries = _entries_by_first_word(layers, pattern)
+        self._parents = [pattern(text) for text in self.habits[Habit.PARENT]]
         self.meanings = lru_cache(maxsize=4096)(self._meanings)
         self.condition = lru_cache(maxsize=4096)(ConditionReader(self.habits, opposites).read)
 
@@ -117,9 +120,10 @@ class Language:
     def _meaning(self, text: str) -> Meaning:
         meaning = Meaning(text)
         meaning.names_parent = any(pattern.match(text) for pattern in self._parents)
-        entries = self._entries.get(first_word(text)) or self._entries[None]
+        word = first_word(text)
+        entries = self._entries.get(word.lower() if self._ignores_case else word)
         may_open = True
-        for role, pattern, rule in entries:
+        for role, pattern, rule in entries or self._entries[None]:
             if (role == "opens" and not may_open) or not (match := pattern.match(text)):
                 continue
             condition = (match.rest or text) if "..." in pattern.text else None
@@ -142,6 +146,9 @@ class Language:
         if not dividers:
             return None
         remarks = [rf"{re.escape(mark)}[^\r\n]*" for mark in self.habits[Habit.REMARKS]]
+        if marks := "|".join(map(re.escape, self.habits[Habit.HERE_DOCUMENTS])):
+            label = r"""["']?(?P<label>[^\W\d]\w*+)["']?(?P<rest>[^\n]*+)"""
+            remarks.append(rf"(?:{marks}) ?{label}.*?(?:\n[ \t]*+(?P=label)\b|\Z)")
         if any(row.traits & Reading.COMMENTS for row in self.delimiters):
             remarks += r"//[^\r\n]*", r"/\*.*?(?:\*/|\Z)"
         return re.compile(
@@ -155,7 +162,7 @@ class Language:
         if not (pieces := self._code_pieces):
             yield code
             return
-        code = pieces.sub(lambda piece: " " if piece["remark"] else piece[0], code)
+        code = pieces.sub(_unremarked, code)
         cuts: list[int] = []
         unclosed: list[tuple[str, int]] = []
         for piece in pieces.finditer(code):
@@ -167,6 +174,11 @@ class Language:
                 del cuts[unclosed.pop()[1] :]
         for start, end in zip([0, *cuts], [*cuts, len(code)], strict=True):
             yield code[start:end]
+
+
+def _unremarked(piece: re.Match[str]) -> str:
+    """The line on which a here document starts goes on as code."""
+    return f" {piece.groupdict('').get('rest', '')}" if piece["remark"] else piece[0]
 
 
 def _repeats_name(rule: BlockRule) -> bool:
@@ -181,22 +193,24 @@ def marks_of(sentences: Iterable[Sentence]) -> list[tuple[str, str]]:
     return [(mark, "".join(s.objects.words)) for s in sentences for mark in s.subjects.words]
 
 
-def _entries_by_first_word(layers: Sequence[Layer]) -> dict[str | None, list[_Entry]]:
+def _entries_by_first_word(
+    layers: Sequence[Layer], pattern: Callable[..., Pattern]
+) -> dict[str | None, list[_Entry]]:
     """In each list, the pattern that says most comes first; among equals, the last one written."""
     entries: list[_Entry] = []
     for sentence in (sentence for layer in reversed(layers) for sentence in reversed(layer)):
         rule = BlockRule(sentence)
         if sentence.habit is Habit.ALONE:
-            entries += (_Entry("alone", Pattern(text), rule) for text in sentence.subjects.words)
+            entries += (_Entry("alone", pattern(text), rule) for text in sentence.subjects.words)
         elif sentence.verb is Verb.BLOCK:
             if _repeats_name(rule) and not all("NAME" in w for w in sentence.subjects.words):
                 raise fault(sentence.rule, "the end repeats a NAME that the start does not have")
             entries += (
-                *(_Entry("opens", Pattern(text), rule) for text in sentence.subjects.words),
-                *(_Entry("continues", Pattern(text), rule) for text in sentence.clause.words),
-                *(_Entry("follows", Pattern(text), rule) for text in sentence.followers.words),
+                *(_Entry("opens", pattern(text), rule) for text in sentence.subjects.words),
+                *(_Entry("continues", pattern(text), rule) for text in sentence.clause.words),
+                *(_Entry("follows", pattern(text), rule) for text in sentence.followers.words),
                 *(
-                    _Entry("closes", Pattern(t, is_prefix=True), rule)
+                    _Entry("closes", pattern(t, is_prefix=True), rule)
                     for t in sentence.objects.words
                 ),
             )
@@ -213,15 +227,16 @@ def _delimiters(sentences: list[Sentence]) -> tuple[DelimiterRow, ...]:
     """The longest opening mark comes first. A later sentence replaces one about the same mark, but
     adds to its words."""
     rows: dict[tuple[str, str | None], DelimiterRow] = {}
+    shared = {"ENDS_VALUE" for sentence in sentences if sentence.habit is Habit.ENDS_VALUE}
     words: defaultdict[tuple[str, str | None], str] = defaultdict(str)
     for sentence in sentences:
         if sentence.verb not in (Verb.OPAQUE, Verb.CODE) or Quality.MERGE_TAG in sentence.qualities:
             continue
-        names = {quality.name for quality in sentence.qualities}
+        names = {quality.name for quality in sentence.qualities} | shared
         traits = sum(trait for name, trait in Reading.__members__.items() if name in names)
         kind = next(kind for kind in CodeKind if kind.name in names)
         for word in sentence.clause.words:
-            if not re.fullmatch(r"\w+|\w*\*|\*\(", word):
+            if not re.fullmatch(r"\w+|\w*\*|\*[($]", word):
                 raise fault(sentence.rule, f'"{word}" is no word, such as "if", "end*" or "*("')
         for opening, closing in marks_of([sentence]):
             if Quality.ANY_SPACING in sentence.qualities and " " in (opening[0], closing[:1]):

@@ -17,13 +17,16 @@ class Match(NamedTuple):
 class Pattern:
     """`...` is any text and NAME any name. Spaces only matter between words."""
 
-    def __init__(self, text: str, *, is_prefix: bool = False) -> None:
+    def __init__(self, text: str, *, is_prefix: bool = False, ignores_case: bool = False) -> None:
         self.text = text
+        self._ignores_case = ignores_case
         self._is_prefix = is_prefix and not text.startswith("...")
         self.literal = text.replace("...", "").replace("NAME", "").replace(" ", "")
         start = first_word(text.strip())
         # What every statement that fits starts with, if that is a whole word or a sign.
         self.first_word = None if "NAME" in start or text.startswith("...") else start
+        if self.first_word and ignores_case:
+            self.first_word = start.lower()
 
     def match(self, statement: str) -> Match | None:
         """The statement's white space must be single spaces."""
@@ -33,7 +36,8 @@ class Pattern:
         rest = parts.get("rest", "").strip()
         if "(...)" in self.text and not stays_within_parentheses(rest):
             return None
-        return Match(parts.get("name", ""), rest)
+        name = parts.get("name", "")
+        return Match(name.lower() if self._ignores_case else name, rest)
 
     @cached_property
     def _expression(self) -> re.Pattern[str]:
@@ -43,7 +47,8 @@ class Pattern:
         middle = "".join(f"(?>.*?{piece})" for piece in others[:-1])
         last = f"(?P<rest>.*){others[-1]}" if others else ""
         ending = r"(?!(?<=\w)-).*" if self._is_prefix else ""
-        return re.compile(f"{first}{middle}{last}{ending}".replace("NAME", r"[\w-]++"))
+        expression = f"{first}{middle}{last}{ending}".replace("NAME", r"[\w-]++")
+        return re.compile(expression, re.IGNORECASE * self._ignores_case)
 
 
 def _literal_expression(text: str) -> str:
@@ -51,7 +56,8 @@ def _literal_expression(text: str) -> str:
     for word in text.split():
         parts = re.findall(r"\w+|\S", word)
         words += (rf"\b{part}\b" if re.match(r"\w", part) else re.escape(part) for part in parts)
-    return " ?".join(words)
+    # `each` is not the start of `each-in`.
+    return " ?".join(words) + r"(?!-\w)" * (text.rstrip()[-1:].isalnum())
 
 
 def first_word(statement: str) -> str:

@@ -46,9 +46,12 @@ class Habit(Enum):
     """Facts about a template language, in plain forms. Texts in quotes stand at the _."""
 
     EVERYWHERE = "code counts everywhere"
+    ENDS_VALUE = "tag may self-close after code"
     TRIMS = "code is trimmed by _"
     SIGNS = "code may start or end with _"
     REMARKS = "code has comment after _"
+    HERE_DOCUMENTS = "code has here documents after _"
+    ANY_CASE = "statement ignore letter case"
     LINES = "statement end with line"
     DIVIDERS = "statement end with _"
     FENCE = "front matter is fenced by _"
@@ -58,6 +61,7 @@ class Habit(Enum):
     EATS = "_ eats line end"
     ALONE = "_ stands alone"
     PARENT = "_ names parent"
+    WRITES = "_ writes _"
     NEGATIONS = "_ negates condition"
     OPPOSITES = "_ negates _"
     BOTH = "_ needs both conditions"
@@ -80,6 +84,7 @@ class Quality(Enum):
     STRINGS = "string"
     COMMENTS = "c comment"
     BRACKETS = "bracket"
+    MARKS = "marks"
     ANY_SPACING = "any spacing"
     ONLY_IN_TEXT = "only in text"
     MAY_RUN_OUT = "or end of file"
@@ -167,7 +172,7 @@ _PLAIN_FORMS = {
     **{verb: f"{verb}s" for verb in ("include", "contain", "tolerate", "exclude", "report")},
     **{
         verb: f"{verb}s"
-        for verb in ("consist", "render", "negate", "join", "mark", "name", "eat", "need")
+        for verb in ("consist", "render", "negate", "join", "mark", "name", "eat", "need", "write")
     },
     **{f"{noun}s": noun for noun in ("statement", "expression", "comment", "string", "bracket")},
     **{f"{noun}s": noun for noun in ("attribute", "loop", "choice", "block", "line")},
@@ -318,7 +323,7 @@ class _Parser:
                 qualities.add(quality)
                 self._take("and")
             if qualities.isdisjoint(_CODE_CONTENTS):
-                raise self._expected("strings, C comments, brackets or 'any spacing'")
+                raise self._expected("strings, C comments, brackets, 'its marks' or 'any spacing'")
         if self._take(Quality.ONLY_IN_TEXT.value):
             qualities.add(Quality.ONLY_IN_TEXT)
         if not "".join((*openings.words, *closings.words, *words.words)).isascii():

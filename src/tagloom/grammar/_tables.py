@@ -44,6 +44,8 @@ class Reading(IntFlag):
     MAY_RUN_OUT = 8
     ANY_SPACING = 16
     ONLY_IN_TEXT = 32
+    ENDS_VALUE = 64
+    MARKS = 128  # The core has no use for this.
 
 
 class DelimiterRow(NamedTuple):

@@ -25,6 +25,8 @@ class Code:
     trims_after: bool = False
     # The engine drops one line end after it, as PHP does after `?>`.
     eats_line_end: bool = False
+    # The tags that its helpers are known to write, such as "<form>".
+    writes: str = ""
     # The block that it opens, continues or closes; of several, the last.
     block: Block | None = field(default=None, repr=False)
 

@@ -14,7 +14,7 @@ from tagloom.grammar._blocks import Pairer, Statement, new_branch
 from tagloom.grammar._conditions import negation
 from tagloom.grammar._language import BlockRule, Pairing
 from tagloom.grammar._sentences import Quality
-from tagloom.grammar._tables import CodeKind
+from tagloom.grammar._tables import CodeKind, Reading
 from tagloom.grammar._template import Block, Branch, Code, Kind, Span, Template
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # By CodeKind. What may be either is an expression until it proves to be part of a block.
 _KINDS: tuple[Kind, ...] = ("opaque", "statement", "expression", "expression", "comment")
 _MAY_BE_STATEMENTS = (CodeKind.STATEMENT.value, CodeKind.EITHER.value)
+_WITH_MARKS = Reading.MARKS.value
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 
 # A delimiter's number; the code's start; the start and end of its contents; its end.
@@ -85,6 +86,8 @@ class _Reader:
             if is_doubtful and (later := self._true_start(row.open, start, end, verbatim)):
                 waiting += self._find(later, end)[::-1]
                 continue
+            if row.traits & _WITH_MARKS:
+                content_start, content_end = start, end
             contents = text[content_start:content_end].strip(language.padding)
             before, behind, eats_line_end = language.edges[number]
             code = Code(
@@ -96,6 +99,8 @@ class _Reader:
                 eats_line_end=eats_line_end,
             )
             all_code.append(code)
+            for helper, tag in language.writers:
+                code.writes += tag * (helper in contents)
             if row.kind not in _MAY_BE_STATEMENTS:
                 continue
             for meaning in language.meanings(contents if row.close or row.words else row.open):

@@ -79,11 +79,11 @@ class Renderings:
         return found
 
     @cached_property
-    def _literal_text(self) -> str:
+    def literal_text(self) -> str:
         return _replaced(self._original, ((c.span, "") for c in self._template.code))
 
     def _holds_markup(self, block: Block) -> bool:
-        text = self._literal_text
+        text = self.literal_text
         for start, end in (branch.span for branch in block.branches):
             if text.find("<", start, end) >= 0 or text.find(">", start, end) >= 0:
                 return True

@@ -16,6 +16,8 @@ from tagloom.tools._browser import SKELETON
 # It shows where the parser stands: as a comment of its own, or as the end of an unfinished token.
 # Its quotes end any value, which would otherwise be taken to lack its end quote.
 _PROBE = "<!--\" ' "
+# The codes that are about an element, and not about the token at which they are found.
+LEFT_OPEN = ("unclosed-element", "misnested-tag")
 
 
 class Piece(NamedTuple):

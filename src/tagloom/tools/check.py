@@ -11,8 +11,9 @@ from tagloom.tools._browser import SKELETON
 from tagloom.tools._conditions import TooIntricateError
 from tagloom.tools._directives import Silence
 from tagloom.tools._ids import repeated_ids
+from tagloom.tools._partners import Partners, is_xml
 from tagloom.tools._renderings import Renderings
-from tagloom.tools._stretches import Fault, Stretch
+from tagloom.tools._stretches import LEFT_OPEN, Fault, Stretch
 from tagloom.tools._text import Lines, for_text, read_whole, text_of
 
 CODES = PARSE_ERRORS | {
@@ -22,8 +23,6 @@ CODES = PARSE_ERRORS | {
     "not-fully-checked": "a template can render in too many ways to follow them all",
 }
 WARNINGS = frozenset({"repeated-id"})
-# The codes that are about an element, and not about the token at which they are found.
-LEFT_OPEN = ("unclosed-element", "misnested-tag")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +72,9 @@ class Checker:
         self._code_starts = {code.span[0] for code in self.template.code}
 
     def findings(self, ignore: Collection[str]) -> list[Finding]:
-        found = [*self._in_markup(), *self._in_statements(), *self._in_ids()]
+        found = [*self._in_statements()]
+        if not (self.template.code and is_xml(self.text, self._renderings.whole.document)):
+            found = [*self._in_markup(), *found, *self._in_ids()]
         if self._renderings.shortfall:
             at, why = self._renderings.shortfall
             found.append(
@@ -119,7 +120,12 @@ class Checker:
                 faults.setdefault((fault.offset, fault.error.code, opened), fault)
 
         self._renderings.follow(collect)
-        errors = [fault.error for fault in faults.values()]
+        in_order = sorted(faults.values(), key=lambda fault: fault.offset)
+        partners = None
+        if in_order and self.template.code:
+            partners = Partners(self._renderings.literal_text, self.template, in_order)
+            in_order = [*partners.unexplained()]
+        errors = [fault.error for fault in in_order]
         names = {e.element for e in errors if e.code in LEFT_OPEN}
         names |= {e.token_name for e in errors if e.code == "stray-end-tag"}
         blame = Blame(self.lines, names)
@@ -127,7 +133,11 @@ class Checker:
             self._renderings.follow(blame.see)
         # Renderings may end one element in different places, but it lacks just one end tag.
         left_open = set()
-        for fault in sorted(faults.values(), key=lambda fault: fault.offset):
+        for fault in in_order:
+            is_open = fault.error.code in LEFT_OPEN
+            if is_open and partners and partners.is_left_to_footer(fault):
+                if not blame.culprit(fault):
+                    continue
             finding = self._explained(fault, blame)
             if finding.code not in LEFT_OPEN or finding.opened not in left_open:
                 yield finding

@@ -11,9 +11,10 @@ from tagloom.grammar import recognize
 from tagloom.tools._browser import Browser, end_tag_for, lacks_end_tag, parse_as_browser
 from tagloom.tools._certainty import Certainty, is_known
 from tagloom.tools._splices import Splice, splice_harmless
+from tagloom.tools._stretches import LEFT_OPEN
 from tagloom.tools._text import encode, for_text, read_whole, text_of
 from tagloom.tools._walk import walk
-from tagloom.tools.check import LEFT_OPEN, Checker, checking_options
+from tagloom.tools.check import Checker, checking_options
 
 # One fix can reveal another: once <b><i></b></i> has its </i> in place, the later one is stray.
 _MOST_PASSES = 6
