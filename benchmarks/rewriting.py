@@ -1,13 +1,15 @@
-"""The Rewriter's speed, and its memory on long streams."""
+"""The speed of edits through the Rewriter, a tree and token filters; and memory on long streams."""
 
 import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import lolhtml
+import turbohtml
 
 import tagloom
 from benchmarks.measure import Figure, Race, WrongResultError, memory_growth
+from tagloom.filters import Chain, Tokens
 
 GIGABYTE = 10**9
 # Each stream's start, and what it then repeats.
@@ -31,10 +33,10 @@ class LolHandler:
         element.set_attribute("loading", "lazy")
 
 
-def with_lolhtml(page: bytes) -> bytes:
+def with_lolhtml(page: bytes, selector: str, handler: object) -> bytes:
     pieces: list[Any] = []
     rewriter = lolhtml.HTMLRewriter(pieces.append)
-    rewriter.on("img", LolHandler())
+    rewriter.on(selector, handler)
     rewriter.write(page)
     rewriter.end()
     return b"".join(pieces)
@@ -47,6 +49,56 @@ def same_images(ours: bytes, theirs: bytes) -> bool:
 
 def images(page: bytes) -> list[dict[str, str]]:
     return [dict(image.attrs) for image in tagloom.parse(page, scripting=True).select("img")]
+
+
+def stress(text: Any) -> None:
+    if "the" in (words := text.text):
+        text.text = words.replace("the", "THE")
+
+
+TEXT_REWRITER = tagloom.Rewriter(scripting=True)  # as the peer reads noscript
+TEXT_REWRITER.on_text("p", stress)
+
+
+class LolTextHandler:
+    def text(self, chunk: Any) -> None:
+        if "the" in (words := chunk.text):
+            chunk.replace(words.replace("the", "THE"), lolhtml.ContentType.HTML)  # as undecoded
+
+
+def edit_tree(page: bytes) -> str | bytes:
+    document = tagloom.parse(page)
+    for link in document.select("a[href]"):
+        link.attrs["rel"] = "nofollow"
+    for script in document.select("script"):
+        script.remove()
+    return document.to_source()
+
+
+def edit_turbohtml_tree(page: bytes) -> bytes:
+    document: Any = turbohtml.parse(page, encoding="utf-8", source_locations=True)
+    for link in document.select("a[href]"):
+        link.attrs["rel"] = "nofollow"
+    for script in document.select("script"):
+        script.extract()
+    return bytes(document.to_source().encode())
+
+
+def same_links_and_words(ours: bytes, theirs: bytes) -> bool:
+    first, second = (
+        (document.select_values("a::attr(rel)"), document.text.split())
+        for document in (tagloom.parse(page, encoding="utf-8") for page in (ours, theirs))
+    )
+    return first == second
+
+
+def pass_on(tokens: Tokens) -> Iterator[tagloom.Token]:
+    for token in tokens:  # noqa: UP028 - a real filter has a loop
+        yield token
+
+
+def read_tokens(page: bytes) -> bytes:
+    return b"".join([token.raw for token in tagloom.tokenize(page)])  # type: ignore[misc]
 
 
 def long_stream(name: str) -> Callable[[], int]:
@@ -74,11 +126,36 @@ JOBS = [
         "images",
         "Set an attribute on every img, from a Python handler",
         REWRITER.rewrite,
-        {"python-lolhtml": with_lolhtml},
+        {"python-lolhtml": lambda page: with_lolhtml(page, "img", LolHandler())},
         target=1.3,
         headline=True,
         agree=same_images,
         tolerance=0.05,
+    ),
+    Race(
+        "text",
+        "Replace a word in the text of every p, from a Python handler",
+        TEXT_REWRITER.rewrite,
+        {"python-lolhtml": lambda page: with_lolhtml(page, "p", LolTextHandler())},
+        target=1,
+        agree=same_links_and_words,
+        tolerance=0.34,  # For the peer, a p without an end tag goes on.
+    ),
+    Race(
+        "tree",
+        "Parse, set an attribute on every link, remove every script, and write the source",
+        edit_tree,
+        {"turbohtml": edit_turbohtml_tree},
+        target=1,
+        agree=same_links_and_words,
+        tolerance=0.02,
+    ),
+    Race(
+        "tokens",
+        "Three token filters that change nothing",
+        Chain(pass_on, pass_on, pass_on).rewrite,
+        {"tagloom.tokenize": read_tokens},
+        target=0.3,
     ),
     Figure("memory", "Growth of the process over a stream of 1 GB", memory, slow=True),
 ]
