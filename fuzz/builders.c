@@ -14,11 +14,16 @@ void choose_grammar(job *j, size_t choice) {
     j->grammar = shipped_grammar(choice % grammar_count, &j->context.syntax);
 }
 
-tl_builder *start_builder(job *j, tl_sink *sink) {
+tl_fragment fragment_of(const job *j) {
     static const tl_namespace spaces[] = {TL_NAMESPACE_HTML, TL_NAMESPACE_HTML, TL_NAMESPACE_SVG,
                                           TL_NAMESPACE_MATHML};
-    tl_fragment context = {j->settings.fragment, spaces[j->settings.encoding / 16 % 4]};
-    const tl_fragment *fragment = context.name && context.name < TL_KNOWN_NAMES ? &context : NULL;
+    tl_name name = j->settings.fragment < TL_KNOWN_NAMES ? j->settings.fragment : TL_NO_NAME;
+    return (tl_fragment){name, spaces[j->settings.encoding / 16 % 4]};
+}
+
+tl_builder *start_builder(job *j, tl_sink *sink) {
+    tl_fragment context = fragment_of(j);
+    const tl_fragment *fragment = context.name ? &context : NULL;
     start_tokenizer(j);
     tl_builder *builder = j->grammar ? tl_slippers_new(&j->context, &j->tokenizer, sink, fragment,
                                                        j->grammar, j->chooser)

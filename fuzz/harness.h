@@ -50,6 +50,8 @@ bool next_token(job *j, tl_token *token);
 void load_grammars(void);
 /* Makes the job use a shipped grammar instead of the browser's builder. */
 void choose_grammar(job *j, size_t choice);
+/* It has no name if the job is a whole document. */
+tl_fragment fragment_of(const job *j);
 /* Starts the tokenizer too. NULL if the job has failed. */
 tl_builder *start_builder(job *j, tl_sink *sink);
 /* Runs a builder, which may be NULL after a failure, to the end. Then frees it. */

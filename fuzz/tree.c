@@ -1,4 +1,5 @@
 #include "dom/build.h"
+#include "dom/noscript.h"
 #include "dom/outline.h"
 #include "dom/serialize.h"
 #include "dom/splice.h"
@@ -6,15 +7,23 @@
 #include "markup/escape.h"
 #include "markup/tag_edit.h"
 #include "sinks.h"
+#include "whatwg/whatwg.h"
 
-bool parse_tree(job *j, tl_dom *dom) {
+static bool parse(job *j, tl_dom *dom, bool confines_noscript) {
     if (!require(j, tl_dom_init(dom, &j->context, j->markup)))
         return false;
     tl_dom_sink sink;
     tl_dom_sink_init(&sink, dom);
-    build(j, start_builder(j, &sink.sink));
+    tl_builder *builder = start_builder(j, &sink.sink);
+    if (builder && confines_noscript)
+        tl_whatwg_confine_noscript(builder, (tl_noscript_client){0});
+    build(j, builder);
     tl_dom_sink_finish(&sink);
     return is_running(j);
+}
+
+bool parse_tree(job *j, tl_dom *dom) {
+    return parse(j, dom, false);
 }
 
 static void check_nodes(const tl_dom *dom) {
@@ -57,34 +66,15 @@ static void splice(job *j, const tl_dom *dom, bool is_edited) {
     tl_buffer_free(&splicing.copies);
 }
 
-/* The edits below leave the flags that the binding's do. */
-
-static void mark_moved(tl_dom *dom, tl_node_id id) {
-    dom->nodes[id].flags |= TL_NODE_MOVED;
-    dom->nodes[dom->nodes[id].parent].flags |= TL_NODE_REARRANGED;
-}
-
-static void remove_node(tl_dom *dom, tl_node_id id) {
-    mark_moved(dom, id);
-    tl_dom_unlink(dom, id);
-}
-
-static void move_outwards(tl_dom *dom, tl_node_id id) {
-    tl_node_id parent = dom->nodes[id].parent;
-    remove_node(dom, id);
-    tl_dom_link(dom, parent ? dom->nodes[parent].parent : TL_DOCUMENT, parent, id);
-    mark_moved(dom, id);
-}
-
-static void unwrap(tl_dom *dom, tl_node_id id) {
-    if (dom->nodes[id].flags & (TL_NODE_MOVED | TL_NODE_RAW_TEXT))
+static void insert_text(job *j, tl_dom *dom, tl_history *history, tl_where where, tl_node_id id) {
+    tl_bytes text = TL_LITERAL("\namp;");
+    tl_node_id made = tl_dom_create(dom, TL_NODE_TEXT);
+    if (!require(j, made && tl_dom_own(dom, made, text)))
         return;
-    for (tl_node_id child; (child = dom->nodes[id].first_child);) {
-        tl_dom_unlink(dom, child);
-        tl_dom_link(dom, dom->nodes[id].parent, id, child);
-    }
-    remove_node(dom, id);
-    dom->nodes[id].flags |= TL_NODE_UNWRAPPED | TL_NODE_REARRANGED;
+    dom->nodes[made].flags |= TL_NODE_RETAGGED;
+    dom->nodes[made].decoding = TL_DECODE_DATA;
+    dom->owned[dom->nodes[made].owned].inner_end = (uint32_t)text.length;
+    tl_dom_put(dom, history, where, id, &made, 1);
 }
 
 static void set_attribute(job *j, tl_bytes tag, tl_bytes name, tl_buffer *out) {
@@ -98,7 +88,7 @@ static void set_attribute(job *j, tl_bytes tag, tl_bytes name, tl_buffer *out) {
     tl_buffer_free(&value);
 }
 
-enum { REMOVE, MOVE, UNWRAP, SET_ATTRIBUTE, REMOVE_ATTRIBUTE, RENAME_ATTRIBUTE, RENAME, EDITS };
+enum { REMOVE, MOVE, UNWRAP, INSERT, SET_ATTRIBUTE, REMOVE_ATTRIBUTE, RENAME_ATTRIBUTE, RENAME, EDITS };
 
 static void edit_tag(job *j, tl_dom *dom, tl_node_id id, unsigned edit) {
     tl_bytes tag = tl_dom_tag(dom, id), name = TL_LITERAL("a");
@@ -126,7 +116,9 @@ static bool is_in_tree(const tl_dom *dom, tl_node_id wanted) {
     return id != 0;
 }
 
-static void edit_tree(job *j, tl_dom *dom) {
+static void edit_tree(job *j, tl_dom *dom, tl_history *history) {
+    static const tl_where places[] = {TL_PUT_BEFORE, TL_PUT_AFTER, TL_PUT_INSTEAD, TL_PUT_FIRST, TL_PUT_LAST, TL_PUT_AS_CONTENT};
+    tl_history_begin(history, dom);
     uint32_t random = j->settings.choices[1] << 8 | j->settings.choices[2];
     for (int i = 0; i < 4 && is_running(j); i++) {
         random = random * 1664525 + 1013904223;
@@ -134,27 +126,52 @@ static void edit_tree(job *j, tl_dom *dom) {
         unsigned edit = (random >> 24) % EDITS;
         if (!is_in_tree(dom, id))
             continue;
+        bool is_element = dom->nodes[id].kind == TL_NODE_ELEMENT;
+        tl_node_id parent = dom->nodes[id].parent;
         if (edit == REMOVE)
-            remove_node(dom, id);
-        else if (edit == MOVE || dom->nodes[id].kind != TL_NODE_ELEMENT)
-            move_outwards(dom, id);
+            tl_dom_put(dom, history, TL_PUT_INSTEAD, id, NULL, 0);
+        else if (edit == INSERT)
+            insert_text(j, dom, history, places[(random >> 4) % (is_element ? 6 : 3)], id);
+        else if (edit == MOVE || !is_element)
+            tl_dom_put(dom, history, parent ? TL_PUT_BEFORE : TL_PUT_LAST, parent, &id, 1);
         else if (edit == UNWRAP)
-            unwrap(dom, id);
+            tl_dom_put(dom, history, TL_PUT_CHILDREN_INSTEAD, id, NULL, 0);
         else
             edit_tag(j, dom, id, edit);
     }
 }
 
+static void splice_twin(job *j, const tl_dom *dom, const tl_history *history) {
+    tl_dom twin;
+    tl_node_id stuck;
+    j->context.reporter = (tl_reporter){0};
+    if (parse(j, &twin, true)) {
+        tl_replay outcome = tl_dom_replay(dom, history, &twin, &stuck);
+        note(outcome);
+        if (require(j, outcome != TL_REPLAY_OUT_OF_MEMORY) && outcome == TL_REPLAYED) {
+            check_nodes(&twin);
+            note(tl_dom_is_spelled_alike(dom, &twin));
+            splice(j, &twin, true);
+        }
+    }
+    tl_dom_free(&twin);
+}
+
 void exercise_tree(job *j) {
     tl_dom dom;
+    tl_history history = {0};
     bool is_edited = j->settings.choices[2] & 1;
     if (parse_tree(j, &dom)) {
         if (is_edited)
-            edit_tree(j, &dom);
+            edit_tree(j, &dom, &history);
         if (is_running(j)) {
             read_tree(j, &dom);
             splice(j, &dom, is_edited);
+            CHECK(tl_dom_is_spelled_alike(&dom, &dom));
         }
+        if (is_running(j) && history.is_kept)
+            splice_twin(j, &dom, &history);
     }
+    tl_history_free(&history);
     tl_dom_free(&dom);
 }

@@ -4,7 +4,6 @@ import contextlib
 import gc
 import io
 import itertools
-import re
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,7 +12,9 @@ import pytest
 import selector_soup
 import tagloom
 from soup import soup
+from edits import EDITS
 from support import chunked, chunkings, each_shape, pages, randomly_chunked
+from tagloom.filters import Chain
 
 
 def handling(selector, handler, **options):
@@ -106,33 +107,8 @@ def test_a_fostered_element_follows_what_precedes_the_table():
     assert [element.tag for element in seen] == ["i", "b", "u"]
 
 
-EDITS = {
-    "remove": lambda element: element.remove(),
-    "mark": lambda element: element.attrs.update(k="<'\"&"),
-    "before": lambda element: element.before("<!"),
-    "after": lambda element: element.after("a;"),
-    "append": lambda element: element.append("&amp"),
-    "prepend": lambda element: element.prepend("\n<"),
-    "set_content": lambda element: element.set_content("/p>"),
-    "replace": lambda element: element.replace("b>"),
-}
-
-
-@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
-def test_an_edit_gives_the_tree_that_editing_the_tree_gives(edit):
-    selector = ":is(div, p, li, ul, span, x-y):is(.a, [title], [lang])"
-    rewriter = handling(selector, edit)
-    for seed in range(500):
-        # Formatting that is waiting to be reopened would take in the inserted text.
-        markup = "<body>" + re.sub(r"(</?)[ab]\b", r"\1q", selector_soup.document(seed))
-        document = tagloom.parse(markup)
-        for element in document.select(selector):
-            edit(element)
-        assert tagloom.parse(rewriter.rewrite(markup)).html == document.html, markup
-
-
 def test_random_edits_do_not_depend_on_chunking():
-    edits = [*EDITS.values(), lambda node: node.unwrap(), lambda node: setattr(node, "tag", "q")]
+    edits = [*EDITS.values(), lambda node: setattr(node, "tag", "q")]
 
     def edit(node):
         choice = next(node.state) % 23
@@ -222,6 +198,48 @@ def test_output_flows_as_input_arrives():
     with pytest.raises(RuntimeError, match="closed"):
         session.feed(b"a")
     assert next(tagloom.Rewriter().stream(itertools.repeat("<p>a"))) == "<p>a"
+
+
+def test_text_flows_unless_a_handler_can_still_change_it():
+    rewriter = tagloom.Rewriter()
+    rewriter.on_text("b", lambda text: text.replace(text.text.upper()))
+    session = rewriter.open()
+    outputs = [session.feed(chunk) for chunk in ("<pre>a\n", "b &am", "p; c<b>d", "e", "</b>f")]
+    assert outputs == ["<pre>a\n", "b ", "&amp; c<b>", "", "DE</b>f"]
+
+
+@pytest.mark.parametrize(
+    ("context", "source", "expected"),
+    [
+        ("template", "<tr x><td>a<tr><td>b", "<tr><td>b"),
+        ("tr", "<td>a<td x>b", "<td>a"),
+        ("svg", "<title><g x/></title>", "<title></title>"),
+        ("textarea", "<b x></b>", "<b x></b>"),
+    ],
+)
+def test_a_fragment_is_read_in_its_context(context, source, expected):
+    rewriter = handling("[x]", EDITS["remove"])
+    rewriter.on("head, body", EDITS["append"])
+    assert rewriter.rewrite(source, context=context) == expected
+    assert Chain(rewriter, lambda tokens: tokens, context=context).rewrite(source) == expected
+
+
+def test_handlers_know_the_url():
+    rewriter = handling("a", lambda a: a.append(a.state["url"]))
+    assert rewriter.rewrite("<a>", url="https://a.example/") == "<a>https://a.example/"
+
+
+def test_an_element_has_the_habits_of_a_trees():
+    def edit(a):
+        assert (a["HREF"], a.get("id"), a.get("id", 1), a.classes) == ("&", None, 1, ["b", "c"])
+        assert ("href" in a, "id" in a) == (True, False)
+        with pytest.raises(KeyError):
+            a["id"]
+        a["id"] = "d"
+        del a["class"]
+
+    output = handling("a", edit).rewrite("<a href=&amp; class='b c b'>")
+    assert output == '<a href=&amp; id="d">'
 
 
 def test_every_kind_of_source(tmp_path):

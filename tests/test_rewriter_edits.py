@@ -216,6 +216,15 @@ def test_edited_text_keeps_the_spelling_of_its_source():
     assert with_text(source, edit) == source.replace(b"old", b"new\r\n")
 
 
+@pytest.mark.parametrize(
+    ("encoding", "invalid"), [("utf-8", b"\xe9 \xe2\x82 \xef\xbf\xbd"), ("shift_jis", b"\x81 \xff")]
+)
+def test_invalid_bytes_survive_on_an_edited_line(encoding, invalid):
+    source = b"<meta charset=%s><style>\xfe\n/*%s*/old</style>" % (encoding.encode(), invalid)
+    output = with_text(source, lambda text: setattr(text, "text", text.text.replace("old", "new")))
+    assert output == source.replace(b"old", b"new")
+
+
 def test_text_handlers_keep_to_their_scope():
     rewriter = tagloom.Rewriter()
     rewriter.on_text("p", call("replace", "!"), outside="a, code")

@@ -1,1 +1,1 @@
-core_sources += files('build.c', 'dom.c', 'markup.c', 'merge.c', 'mirror.c', 'outline.c', 'serialize.c', 'splice.c', 'text.c')
+core_sources += files('build.c', 'dom.c', 'edits.c', 'markup.c', 'merge.c', 'mirror.c', 'noscript.c', 'outline.c', 'serialize.c', 'splice.c', 'text.c')

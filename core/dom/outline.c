@@ -67,3 +67,86 @@ tl_node_id tl_dom_outline(const tl_dom *dom, bool structure, size_t length, tl_b
     tl_buffer_free(&scratch);
     return reached;
 }
+
+/* Reads a tree as marks, with the bytes of the text between them. */
+typedef struct reader {
+    const tl_dom *dom;
+    tl_walk walk;
+    tl_node_id piece; /* the next one of the present text */
+    tl_bytes text;
+    bool has_references;
+} reader;
+
+static bool is_at_text(const reader *self) {
+    return self->dom->nodes[self->walk.id].kind == TL_NODE_TEXT;
+}
+
+static inline void step_on(reader *self) {
+    tl_walk_on(&self->walk, self->dom);
+    self->piece = is_at_text(self) ? tl_dom_first_piece(self->dom, self->walk.id) : 0;
+}
+
+/* Afterwards it has text, or else stands at a mark. */
+static inline void read_text(reader *self) {
+    while (!self->text.length && is_at_text(self)) {
+        if (!self->piece) {
+            self->walk.is_leaving = true;
+            step_on(self);
+            continue;
+        }
+        tl_leaf leaf = tl_dom_leaf(self->dom, self->piece);
+        self->text = leaf.content;
+        self->has_references = leaf.decoding & TL_DECODE_REFERENCES;
+        self->piece = tl_dom_next_piece(self->dom, self->walk.id, self->piece);
+    }
+}
+
+static void pass(reader *self, size_t length) {
+    self->text = (tl_bytes){self->text.data + length, self->text.length - length};
+}
+
+static bool pass_space(reader *self) {
+    size_t length = 0;
+    while (length < self->text.length && tl_is_space(self->text.data[length]))
+        length++;
+    pass(self, length);
+    return length;
+}
+
+static inline bool are_same_marks(const reader *a, const reader *b) {
+    const tl_node *one = &a->dom->nodes[a->walk.id], *other = &b->dom->nodes[b->walk.id];
+    if (one->kind != other->kind || a->walk.is_leaving != b->walk.is_leaving)
+        return false;
+    if (a->walk.is_leaving)
+        return true;
+    if (one->kind != TL_NODE_ELEMENT)
+        return tl_equal(tl_dom_leaf(a->dom, a->walk.id).markup, tl_dom_leaf(b->dom, b->walk.id).markup);
+    /* An unknown name is in the tag, and each tree has an atom of its own for it. */
+    bool is_same_name = one->name == other->name || (one->name >= TL_KNOWN_NAMES && other->name >= TL_KNOWN_NAMES);
+    return is_same_name && one->space == other->space &&
+           (one->name < TL_KNOWN_NAMES || tl_dom_has_bytes(a->dom, a->walk.id)) &&
+           tl_equal(tl_dom_tag(a->dom, a->walk.id), tl_dom_tag(b->dom, b->walk.id));
+}
+
+bool tl_dom_is_spelled_alike(const tl_dom *dom, const tl_dom *other) {
+    reader a = {.dom = dom, .walk = tl_walk_from(TL_DOCUMENT), .text = TL_LITERAL("")}, b = a;
+    b.dom = other;
+    step_on(&a), step_on(&b);
+    while (true) {
+        read_text(&a), read_text(&b);
+        size_t shared = a.text.length < b.text.length ? a.text.length : b.text.length;
+        if (shared && a.has_references == b.has_references &&
+            memcmp(a.text.data, b.text.data, shared) == 0) {
+            pass(&a, shared), pass(&b, shared);
+        } else if (a.text.length || b.text.length) {
+            if (!pass_space(&a) && !pass_space(&b))
+                return false;
+        } else if (!are_same_marks(&a, &b)) {
+            return false;
+        } else if (a.walk.id == TL_DOCUMENT) {
+            return true;
+        } else {
+            step_on(&a), step_on(&b);
+        }
+    }
+}

@@ -8,3 +8,7 @@
  * `structure` it is the text alone. It stops once it is longer than `length`, and returns the last
  * node from the source that it has reached. */
 tl_node_id tl_dom_outline(const tl_dom *dom, bool structure, size_t length, tl_buffer *out);
+
+/* A shortcut: true only if the outlines with structure are equal, since the trees have the same
+ * tags and text, byte for byte. They must be in one encoding. */
+bool tl_dom_is_spelled_alike(const tl_dom *dom, const tl_dom *other);

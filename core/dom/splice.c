@@ -3,8 +3,6 @@
  * Bytes that belong to no node, which a browser drops, go only with a removed span around them. */
 #include "dom/splice.h"
 
-#include <stdlib.h>
-
 #include "dom/markup.h"
 
 typedef enum action { KEEP_PIECE, START_TAG, END_TAG, INSERT, DROP } action;
@@ -13,7 +11,6 @@ typedef struct step {
     uint32_t start, end;
     tl_node_id id;
     action action;
-    size_t order; /* among steps at one offset */
 } step;
 
 typedef struct plan {
@@ -30,8 +27,7 @@ static void add(plan *self, action action, tl_node_id id, uint32_t start, uint32
         self->failed = true;
         return;
     }
-    self->steps[self->count] = (step){start, end, id, action, self->count};
-    self->count++;
+    self->steps[self->count++] = (step){start, end, id, action};
 }
 
 /* Where a node ends, not counting white space after "</body>" that a browser moves into the body;
@@ -111,11 +107,23 @@ static void plan_departure(plan *self, tl_node_id top) {
     } while (tl_walk_on(&walk, self->dom));
 }
 
-static int compare_steps(const void *left, const void *right) {
-    const step *a = left, *b = right;
-    if (a->start != b->start)
-        return a->start < b->start ? -1 : 1;
-    return a->order < b->order ? -1 : a->order > b->order;
+/* By offset, and otherwise as planned. Nearly all are in order already, which merging turns to
+ * account. `spare` has room for half of them. */
+static void sort_steps(step *steps, size_t count, step *spare) {
+    size_t sorted = 1, half = count / 2;
+    while (sorted < count && steps[sorted - 1].start <= steps[sorted].start)
+        sorted++;
+    if (sorted >= count)
+        return;
+    if (sorted < half)
+        sort_steps(steps, half, spare);
+    sort_steps(steps + half, count - half, spare);
+    memcpy(spare, steps, half * sizeof *steps);
+    for (size_t left = 0, right = half; left < half;) {
+        size_t place = left + right - half;
+        bool takes_right = right < count && steps[right].start < spare[left].start;
+        steps[place] = takes_right ? steps[right++] : spare[left++];
+    }
 }
 
 typedef struct sweep {
@@ -214,8 +222,9 @@ void tl_dom_splice(const tl_dom *dom, tl_splicing *splicing) {
         if ((dom->nodes[id].flags & DISPLACED) == TL_NODE_MOVED)
             plan_departure(&plan, id);
     sweep sweep = {.writer = {.dom = dom, .splicing = splicing}};
-    if (plan.count && !plan.failed) {
-        qsort(plan.steps, plan.count, sizeof *plan.steps, compare_steps);
+    plan.failed |= !TL_RESERVE(plan.steps, plan.capacity, plan.count + plan.count / 2 + 1);
+    if (!plan.failed) {
+        sort_steps(plan.steps, plan.count, plan.steps + plan.count);
         for (const step *step = plan.steps, *end = step + plan.count; step < end;)
             step = take_group(&sweep, step, end);
     }

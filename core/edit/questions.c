@@ -5,13 +5,13 @@ static const tl_definition *definition_of(const tl_grammar *grammar, tl_named el
     return &grammar->definitions[symbol->definitions[element.space]];
 }
 
-tl_holding tl_holding_of(const tl_reading *reading, tl_named element) {
+tl_holding tl_holding_of(const tl_dialect *dialect, tl_named element) {
     if (element.space != TL_NAMESPACE_HTML)
         return TL_HOLDS_MARKUP;
-    bool scripting = reading->context->scripting, is_void;
+    bool scripting = dialect->context->scripting, is_void;
     tl_content content;
-    if (reading->grammar) {
-        const tl_definition *definition = definition_of(reading->grammar, element);
+    if (dialect->grammar) {
+        const tl_definition *definition = definition_of(dialect->grammar, element);
         bool is_raw = scripting && definition->flags & TL_ELEMENT_RAW_WITH_SCRIPTING;
         is_void = definition->flags & TL_ELEMENT_VOID;
         content = is_raw ? TL_CONTENT_RAWTEXT : definition->content;
@@ -25,20 +25,20 @@ tl_holding tl_holding_of(const tl_reading *reading, tl_named element) {
     return content == TL_CONTENT_RCDATA ? TL_HOLDS_ESCAPABLE_TEXT : TL_HOLDS_RAW_TEXT;
 }
 
-bool tl_ignores_newline(const tl_reading *reading, tl_name name, tl_namespace space) {
+bool tl_ignores_newline(const tl_dialect *dialect, tl_name name, tl_namespace space) {
     return tl_categories(name) & TL_IS_NEWLINE_IGNORING && space == TL_NAMESPACE_HTML &&
-           !reading->grammar;
+           !dialect->grammar;
 }
 
-bool tl_may_omit_end_tag(const tl_reading *reading, tl_named element) {
-    if (reading->grammar)
-        return definition_of(reading->grammar, element)->flags & TL_ELEMENT_MAY_OMIT_END;
+bool tl_may_omit_end_tag(const tl_dialect *dialect, tl_named element) {
+    if (dialect->grammar)
+        return definition_of(dialect->grammar, element)->flags & TL_ELEMENT_MAY_OMIT_END;
     return tl_categories(tl_known_name(element.name)) & TL_IS_MAY_STAY_OPEN;
 }
 
-bool tl_side_parse_begin(tl_side_parse *parse, const tl_reading *reading, tl_sink *sink,
+bool tl_side_parse_begin(tl_side_parse *parse, const tl_dialect *dialect, tl_sink *sink,
                          const tl_named *within) {
-    const tl_context *page = reading->context;
+    const tl_context *page = dialect->context;
     tl_context *context = &parse->context;
     *context = (tl_context){.limits = page->limits,
                             .encoding = page->encoding,
@@ -55,9 +55,9 @@ bool tl_side_parse_begin(tl_side_parse *parse, const tl_reading *reading, tl_sin
             return false;
     }
     parse->builder =
-        reading->grammar
+        dialect->grammar
             ? tl_slippers_new(context, &parse->tokenizer, sink, within ? &fragment : NULL,
-                              reading->grammar, (tl_chooser){0})
+                              dialect->grammar, (tl_chooser){0})
             : tl_whatwg_new(context, &parse->tokenizer, sink, within ? &fragment : NULL);
     return parse->builder;
 }
@@ -106,12 +106,12 @@ static void witness_leaf(tl_sink *sink, tl_place place, const tl_token *token) {
     ((witness *)sink)->leaves++;
 }
 
-static bool begin(witness *self, const tl_reading *reading, const tl_named *within) {
+static bool begin(witness *self, const tl_dialect *dialect, const tl_named *within) {
     memset(self, 0, sizeof *self);
     self->sink = (tl_sink){.open = witness_open, .close = witness_close, .leaf = witness_leaf};
-    if (!tl_side_parse_begin(&self->parse, reading, &self->sink, within))
+    if (!tl_side_parse_begin(&self->parse, dialect, &self->sink, within))
         return false;
-    if (!reading->grammar)
+    if (!dialect->grammar)
         tl_whatwg_assume_quirks(self->parse.builder); /* where a table ends no paragraph */
     return true;
 }
@@ -124,7 +124,7 @@ static bool give_next_token(witness *self) {
     return self->parse.context.status == TL_OK;
 }
 
-bool tl_would_end(const tl_reading *reading, tl_named parent, const tl_named *open, size_t count,
+bool tl_would_end(const tl_dialect *dialect, tl_named parent, const tl_named *open, size_t count,
                   tl_bytes tag) {
     tl_buffer markup = {0};
     for (size_t i = 0; i < count; i++) {
@@ -134,7 +134,7 @@ bool tl_would_end(const tl_reading *reading, tl_named parent, const tl_named *op
     }
     tl_buffer_append(&markup, tag);
     witness self;
-    bool holds = begin(&self, reading, &parent) && !markup.failed;
+    bool holds = begin(&self, dialect, &parent) && !markup.failed;
     if (holds)
         tl_tokenizer_feed(&self.parse.tokenizer, tl_buffer_bytes(&markup), true);
     for (size_t i = 0; holds && i < count; i++)
@@ -147,9 +147,9 @@ bool tl_would_end(const tl_reading *reading, tl_named parent, const tl_named *op
     return holds;
 }
 
-bool tl_would_start_body(const tl_reading *reading, tl_bytes markup) {
+bool tl_would_start_body(const tl_dialect *dialect, tl_bytes markup) {
     witness self;
-    bool holds = begin(&self, reading, NULL);
+    bool holds = begin(&self, dialect, NULL);
     if (holds) {
         tl_tokenizer_feed(&self.parse.tokenizer, TL_LITERAL("<head>"), false);
         holds = give_next_token(&self);

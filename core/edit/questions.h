@@ -5,10 +5,10 @@
 #include "slippers/slippers.h"
 
 /* How a page is read. It borrows both. */
-typedef struct tl_reading {
+typedef struct tl_dialect {
     const tl_context *context;
     const tl_grammar *grammar; /* NULL for the browser's builder */
-} tl_reading;
+} tl_dialect;
 
 typedef enum tl_holding {
     TL_HOLDS_MARKUP,
@@ -23,10 +23,10 @@ typedef struct tl_named {
     tl_namespace space;
 } tl_named;
 
-tl_holding tl_holding_of(const tl_reading *reading, tl_named element);
+tl_holding tl_holding_of(const tl_dialect *dialect, tl_named element);
 /* Whether a line feed straight after the start tag is ignored. */
-bool tl_ignores_newline(const tl_reading *reading, tl_name name, tl_namespace space);
-bool tl_may_omit_end_tag(const tl_reading *reading, tl_named element);
+bool tl_ignores_newline(const tl_dialect *dialect, tl_name name, tl_namespace space);
+bool tl_may_omit_end_tag(const tl_dialect *dialect, tl_named element);
 
 /* A parse that shares only its settings with the page's. It must stay at one address. */
 typedef struct tl_side_parse {
@@ -36,7 +36,7 @@ typedef struct tl_side_parse {
 } tl_side_parse;
 
 /* `within` is a fragment's context, or NULL. False if memory runs out. Either way, end it. */
-bool tl_side_parse_begin(tl_side_parse *parse, const tl_reading *reading, tl_sink *sink,
+bool tl_side_parse_begin(tl_side_parse *parse, const tl_dialect *dialect, tl_sink *sink,
                          const tl_named *within);
 void tl_side_parse_end(tl_side_parse *parse);
 
@@ -45,7 +45,7 @@ void tl_side_parse_end(tl_side_parse *parse);
 
 /* `open` lists elements that lie one within the other, outermost first, within `parent`. Whether
  * `tag` ends them all, and nothing else. */
-bool tl_would_end(const tl_reading *reading, tl_named parent, const tl_named *open, size_t count,
+bool tl_would_end(const tl_dialect *dialect, tl_named parent, const tl_named *open, size_t count,
                   tl_bytes tag);
 /* Whether a parser that is still in the head would put the start of `markup` in the body. */
-bool tl_would_start_body(const tl_reading *reading, tl_bytes markup);
+bool tl_would_start_body(const tl_dialect *dialect, tl_bytes markup);

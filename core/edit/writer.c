@@ -138,13 +138,13 @@ static bool ends_what_is_owed(const tl_writer *self, const tl_kept *token, tl_by
         open[count++] = token->own;
     for (size_t i = self->implied_count; i--;)
         open[count++] = implied_element(self, i);
-    bool ends = tl_would_end(&self->reading, token->parent, open, count, tag);
+    bool ends = tl_would_end(&self->dialect, token->parent, open, count, tag);
     tl_free(open);
     return ends;
 }
 
 static void start_body_for(tl_writer *self, tl_bytes markup) {
-    if (self->owes_body && markup.length && !tl_would_start_body(&self->reading, markup))
+    if (self->owes_body && markup.length && !tl_would_start_body(&self->dialect, markup))
         tl_output_write(&self->output, TL_LITERAL("<body>"));
     self->owes_body = false;
 }
@@ -186,7 +186,7 @@ void tl_writer_begin_raw_text(tl_writer *self, tl_bytes name, tl_holding holding
     tl_writer_end_raw_text(self);
     tl_raw_text_begin(&self->raw_text, name);
     self->output.seam.is_in_raw_text = holding == TL_HOLDS_RAW_TEXT;
-    if (self->is_in_noscript && !self->reading.grammar && tl_known_name(name) != TL_NOSCRIPT)
+    if (self->is_in_noscript && !self->dialect.grammar && tl_known_name(name) != TL_NOSCRIPT)
         begin_noscript_text(self);
 }
 

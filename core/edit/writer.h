@@ -56,10 +56,10 @@ typedef struct tl_kept {
     tl_named parent, own;
 } tl_kept;
 
-/* Start from all zeros, and set `output`, `reading` and `encoder`. It must stay at one address. */
+/* Start from all zeros, and set `output`, `dialect` and `encoder`. It must stay at one address. */
 typedef struct tl_writer {
     tl_output output;
-    tl_reading reading;
+    tl_dialect dialect;
     tl_encoder encoder;
     /* A refusal fails the context as TL_CLIENT_FAILED. The name of the element is in UTF-8. */
     tl_refusal refusal;
@@ -69,7 +69,7 @@ typedef struct tl_writer {
     uint64_t body_offset; /* of the token that started it */
     bool has_dropped;     /* the last token */
     bool is_in_noscript;
-    const tl_model_text *model; /* text whose spelling insertions follow, or NULL */
+    tl_model_text *model; /* text whose spelling insertions follow, or NULL */
     /* Within an element that holds only text and is being edited: as that element's contents, and
      * as those of the noscript around it. */
     tl_raw_text raw_text, noscript_text;

@@ -1,5 +1,6 @@
 #include "markup/escape.h"
 
+#include "scan/scan.h"
 #include "tokenizer/decode.h"
 
 static tl_bytes from(tl_bytes text, size_t index) {
@@ -57,7 +58,33 @@ tl_opaque tl_next_code(const tl_context *context, tl_opaque_search *search,
     return (tl_opaque){0};
 }
 
-static void escape_byte(uint8_t ascii, tl_buffer *out) {
+bool tl_has_code(const tl_context *context, tl_bytes source) {
+    tl_opaque_search search = {0};
+    size_t at = 0;
+    return tl_next_code(context, &search, context->encoding.family, source, &at).length;
+}
+
+/* Whether `text` has just the template code that `old` has, in the same order. */
+static bool has_same_code(const tl_context *context, tl_bytes text, tl_bytes old) {
+    tl_opaque_search search = {0}, old_search = {0};
+    for (size_t at = 0, old_at = 0;;) {
+        size_t start = at, length = tl_next_code(context, &search, TL_UTF8, text, &at).length;
+        size_t old_length = tl_next_code(context, &old_search, TL_UTF8, old, &old_at).length;
+        if (has_opening_delimiter(context, (tl_bytes){text.data + start, at - start}) ||
+            !tl_equal((tl_bytes){text.data + at, length}, (tl_bytes){old.data + old_at, old_length}))
+            return false;
+        if (!length)
+            return true;
+        at += length;
+        old_at += length;
+    }
+}
+
+static bool makes_no_code(const tl_context *context, tl_bytes text, tl_bytes old) {
+    return !has_opening_delimiter(context, text) || has_same_code(context, text, old);
+}
+
+void tl_escape_byte(uint8_t ascii, tl_buffer *out) {
     tl_buffer_append(out, TL_LITERAL("&#"));
     for (unsigned power = ascii >= 100 ? 100 : 10; power; power /= 10)
         tl_buffer_append_byte(out, (uint8_t)('0' + ascii / power % 10));
@@ -68,16 +95,22 @@ static bool is_always_escaped(uint8_t byte) {
     return byte == '&' || byte == '<' || byte == '>' || byte == '\r';
 }
 
+static const uint8_t *find_always_escaped(const uint8_t *p, const uint8_t *end) {
+    return tl_scan.find_any(p, end, (const uint8_t *)"&<>\r");
+}
+
 bool tl_may_need_escaping(const tl_context *context, tl_bytes text) {
-    for (size_t i = 0; i < text.length; i++)
-        if (is_always_escaped(text.data[i]))
-            return true;
-    return context->syntax.delimiter_count;
+    const uint8_t *end = text.data + text.length;
+    return context->syntax.delimiter_count || find_always_escaped(text.data, end) < end;
 }
 
 void tl_escape_text(const tl_context *context, tl_bytes text, tl_buffer *out) {
     size_t copied = 0;
     for (size_t i = 0; i < text.length; i++) {
+        if (!context->syntax.delimiter_count)
+            i = (size_t)(find_always_escaped(text.data + i, text.data + text.length) - text.data);
+        if (i == text.length)
+            break;
         uint8_t byte = text.data[i];
         if (!is_always_escaped(byte) && !starts_with_delimiter(&context->syntax, from(text, i)))
             continue;
@@ -88,7 +121,7 @@ void tl_escape_text(const tl_context *context, tl_bytes text, tl_buffer *out) {
                                               : byte == '<' ? "&lt;"
                                                             : "&gt;"));
         else
-            escape_byte(byte, out);
+            tl_escape_byte(byte, out);
     }
     tl_buffer_append(out, from(text, copied));
 }
@@ -167,7 +200,8 @@ static bool starts_with_name(tl_bytes text, tl_bytes name) {
     return tl_is_space(next) || next == '/' || next == '>';
 }
 
-bool tl_fits_raw_text(const tl_context *context, tl_bytes element_name, tl_bytes text) {
+bool tl_fits_raw_text(const tl_context *context, tl_bytes element_name, tl_bytes text,
+ tl_bytes old) {
     bool is_script = tl_equal_ignoring_case(element_name, TL_LITERAL("script"));
     /* After "<!--" and "<script", a script's end tag would not end it, until "-->". */
     bool is_escaped = false, is_double_escaped = false;
@@ -182,13 +216,13 @@ bool tl_fits_raw_text(const tl_context *context, tl_bytes element_name, tl_bytes
         else if (is_escaped && *rest.data == '<' && starts_with_name(from(rest, 1), element_name))
             is_double_escaped = true;
     }
-    return !is_double_escaped && !has_opening_delimiter(context, text);
+    return !is_double_escaped && makes_no_code(context, text, old);
 }
 
-bool tl_fits_comment(const tl_context *context, tl_bytes text) {
+bool tl_fits_comment(const tl_context *context, tl_bytes text, tl_bytes old) {
     return !starts_with(text, TL_LITERAL(">")) && !starts_with(text, TL_LITERAL("->")) &&
            !contains(text, TL_LITERAL("-->")) && !contains(text, TL_LITERAL("--!>")) &&
-           !has_opening_delimiter(context, text);
+           makes_no_code(context, text, old);
 }
 
 bool tl_is_attribute_name(const tl_context *context, tl_bytes name) {

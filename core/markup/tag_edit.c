@@ -1,5 +1,6 @@
 #include "markup/tag_edit.h"
 
+#include "markup/escape.h"
 #include "tokenizer/decode.h"
 
 static const uint8_t *end_of(tl_bytes bytes) {
@@ -53,13 +54,32 @@ static bool needs_quotes(tl_bytes value, tl_bytes old_value) {
     return !value.length || !old_value.length;
 }
 
+/* In a={% if b %}c d=e{% endif %}, a value holds half a block, and so would its new quotes. */
+static void write_without_quotes(const tl_context *context, tl_bytes value, tl_buffer *out) {
+    tl_opaque_search search = {0};
+    for (size_t done = 0, at = 0; done < value.length; done = at) {
+        size_t length = tl_next_code(context, &search, context->encoding.family, value, &at).length;
+        for (; done < at; done++) {
+            uint8_t byte = value.data[done];
+            if (tl_is_space(byte) || byte == '"' || byte == '\'')
+                tl_escape_byte(byte, out);
+            else
+                tl_buffer_append_byte(out, byte);
+        }
+        tl_buffer_append(out, (tl_bytes){value.data + at, length});
+        at += length;
+    }
+}
+
 /* `part` is any part of the tag that holds the attribute's value. */
 static void change_value(const tl_context *context, tl_bytes part, const tl_attribute *attribute,
                          tl_bytes value, tl_buffer *out) {
     copy(out, part.data, attribute->value.data - (attribute->quote != 0));
     if (!attribute->has_equals)
         tl_buffer_append_byte(out, '=');
-    if (attribute->quote || needs_quotes(value, attribute->value))
+    if (!attribute->quote && tl_has_code(context, attribute->value) && tl_has_code(context, value))
+        write_without_quotes(context, value, out);
+    else if (attribute->quote || needs_quotes(value, attribute->value))
         write_quoted(context, value, attribute->quote ? attribute->quote : '"', out);
     else
         tl_buffer_append(out, value);

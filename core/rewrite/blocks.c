@@ -3,12 +3,6 @@
 #include "markup/escape.h"
 #include "rewrite/editing.h"
 
-static bool has_code(const tl_context *context, tl_bytes token) {
-    tl_opaque_search search = {0};
-    size_t at = 0;
-    return tl_next_code(context, &search, context->encoding.family, token, &at).length;
-}
-
 /* Whether its edit needs to know where it ends. */
 static bool is_reshaped(const frame *element) {
     return !element->is_hidden &&
@@ -26,7 +20,7 @@ static void end_branch(tl_editor *editor, tl_block_change change) {
         /* The page's own elements start with whatever comes first, in a block or not. */
         if (element->name == TL_HTML || element->name == TL_HEAD || element->name == TL_BODY)
             continue;
-        needs_end_tag |= !tl_may_omit_end_tag(&editor->writer.reading, named(element));
+        needs_end_tag |= !tl_may_omit_end_tag(&editor->writer.dialect, named(element));
         if (is_reshaped(element)) {
             reshaped = handle;
             has_doubt |= needs_end_tag || change.continues;
@@ -59,7 +53,7 @@ bool tl_meet_code(tl_editor *editor, const tl_event *event) {
     bool is_code = event->kind == TL_EVENT_LEAF && event->token_kind == TL_TOKEN_OPAQUE;
     bool is_plain = event->kind == TL_EVENT_LEAF && event->token_kind == TL_TOKEN_TEXT &&
                     event->decoding == TL_DECODE_DATA;
-    if (!is_code && (is_plain || !has_code(editor->writer.output.context, bytes_of(editor, event))))
+    if (!is_code && (is_plain || !tl_has_code(editor->writer.output.context, bytes_of(editor, event))))
         return false;
     tl_block_change change =
         editor->client.meet_code(editor->client.client, bytes_of(editor, event), event->start);
@@ -74,7 +68,7 @@ void tl_check_end_against_blocks(tl_editor *editor, const tl_event *event, const
     if (!is_reshaped(element) || editor->innermost_branch <= element->start || element->is_empty ||
         element->was_cut_short || !is_running(editor))
         return;
-    if (has_token(event) || !tl_may_omit_end_tag(&editor->writer.reading, named(element)) ||
+    if (has_token(event) || !tl_may_omit_end_tag(&editor->writer.dialect, named(element)) ||
         element->is_renamed)
         tl_writer_refuse(&editor->writer, TL_CROSSES_BLOCK, named(element).name);
     else if (element->hides_content)

@@ -19,7 +19,7 @@ void tl_editor_begin(tl_editor *editor, const tl_named *within) {
         !(editor->top_scope & SCOPE_HAS_HANDLERS) && !editor->client.meet_code;
     /* A grammar may call the start of a text cruft, and yet take white space after it. */
     editor->journal.text_flows =
-        !editor->writer.reading.grammar || !(editor->top_scope & TL_SCOPE_HAS_TEXT ||
+        !editor->writer.dialect.grammar || !(editor->top_scope & TL_SCOPE_HAS_TEXT ||
                                              editor->client.scope || editor->client.meet_code);
     if (!reserve_frames(editor, 1))
         return;
@@ -31,7 +31,7 @@ void tl_editor_begin(tl_editor *editor, const tl_named *within) {
     top->space = within->space;
     tl_buffer_append(&top->other_name, within->name);
     check_memory(editor, top->other_name.failed);
-    tl_holding holding = tl_holding_of(&editor->writer.reading, *within);
+    tl_holding holding = tl_holding_of(&editor->writer.dialect, *within);
     if (holding >= TL_HOLDS_RAW_TEXT)
         tl_writer_begin_raw_text(&editor->writer, within->name, holding);
 }

@@ -46,11 +46,11 @@ static void end_as_in_source(tl_editor *editor, const tl_event *event, const fra
 
 static bool needs_end_tag(const tl_editor *editor, const frame *element, const tl_edit *edit,
                           tl_bytes name) {
-    const tl_reading *reading = &editor->writer.reading;
-    if (tl_holding_of(reading, (tl_named){name, element->space}) == TL_HOLDS_NOTHING)
+    const tl_dialect *dialect = &editor->writer.dialect;
+    if (tl_holding_of(dialect, (tl_named){name, element->space}) == TL_HOLDS_NOTHING)
         return false;
     return !element->is_empty || has_new_content(edit) ||
-           tl_holding_of(reading, named(element)) == TL_HOLDS_NOTHING;
+           tl_holding_of(dialect, named(element)) == TL_HOLDS_NOTHING;
 }
 
 /* For an element that is renamed, or was self-closing and has been given contents. */

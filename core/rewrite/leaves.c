@@ -21,7 +21,7 @@ static bool enter_text(tl_editor *editor, const tl_event *event) {
     if (event->decoding & ORDINARY_TEXT)
         return false;
     tl_named parent = named(&editor->frames[event->parent]);
-    tl_holding holding = tl_holding_of(&writer->reading, parent);
+    tl_holding holding = tl_holding_of(&writer->dialect, parent);
     if (holding >= TL_HOLDS_RAW_TEXT && !writer->raw_text.is_open)
         tl_writer_begin_raw_text(writer, parent.name, holding);
     return holding == TL_HOLDS_RAW_TEXT;
@@ -77,13 +77,14 @@ static void handle_leaf(tl_editor *editor, const tl_event *event, bool has_handl
         tl_pass_token(editor, event, false);
         return;
     }
-    tl_model_text model = {content_of(editor, event), event->decoding, TL_LITERAL("")};
+    tl_model_text model = {.raw = content_of(editor, event), .decoding = event->decoding};
     if (is_text && !is_escaped && !is_in_cdata(editor, event)) {
         model.text = edit->text;
         editor->writer.model = &model;
     }
     write_leaf(editor, event, edit, is_escaped);
     editor->writer.model = NULL;
+    tl_model_text_free(&model);
 }
 
 /* Hands over the whole lines of a text that is still growing. */

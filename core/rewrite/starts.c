@@ -116,9 +116,9 @@ static void change_content(tl_editor *editor, const tl_event *event, frame *elem
     tl_named before = named(element), after = before;
     if (edit->name.length)
         after.name = edit->name;
-    tl_holding held = tl_holding_of(&writer->reading, before);
+    tl_holding held = tl_holding_of(&writer->dialect, before);
     tl_holding holds =
-        element->is_written ? tl_holding_of(&writer->reading, after) : TL_HOLDS_MARKUP;
+        element->is_written ? tl_holding_of(&writer->dialect, after) : TL_HOLDS_MARKUP;
     element->escapes_text = held != holds && held >= TL_HOLDS_RAW_TEXT;
     if (holds >= TL_HOLDS_RAW_TEXT) {
         tl_writer_begin_raw_text(writer, after.name, holds);
@@ -126,7 +126,7 @@ static void change_content(tl_editor *editor, const tl_event *event, frame *elem
     }
     bool ignores_newline =
         element->is_written &&
-        tl_ignores_newline(&writer->reading, tl_known_name(after.name), after.space);
+        tl_ignores_newline(&writer->dialect, tl_known_name(after.name), after.space);
     if (ignores_newline)
         tl_output_mark(&writer->output, TL_ENDS_IN_NEWLINE_IGNORER);
     if (edit->spots & TL_FIRST || !ignores_newline)
@@ -237,7 +237,7 @@ void tl_edit_open(tl_editor *editor, const tl_event *event) {
         start_before_tag(editor, event, element);
     else
         start_element(editor, event, element, ask_handlers(editor, event, element));
-    if (tl_ignores_newline(&editor->writer.reading, event->name, event->space) &&
+    if (tl_ignores_newline(&editor->writer.dialect, event->name, event->space) &&
         element->is_written && editor->writer.output.done == event->end &&
         !(element->edit && (has_new_content(element->edit) || element->is_renamed)))
         tl_output_mark(&editor->writer.output, TL_ENDS_IN_NEWLINE_IGNORER);

@@ -39,8 +39,8 @@ cdef extern from "markup/escape.h" nogil:
         size_t *at,
     )
     bint tl_may_need_escaping(const tl_context *context, tl_bytes text)
-    bint tl_fits_raw_text(const tl_context *context, tl_bytes element_name, tl_bytes text)
-    bint tl_fits_comment(const tl_context *context, tl_bytes text)
+    bint tl_fits_raw_text(const tl_context *context, tl_bytes name, tl_bytes text, tl_bytes old)
+    bint tl_fits_comment(const tl_context *context, tl_bytes text, tl_bytes old)
     bint tl_is_attribute_name(const tl_context *context, tl_bytes name)
     bint tl_is_element_name(const tl_context *context, tl_bytes name)
 
@@ -156,5 +156,5 @@ cdef str checked_str(value, str role)
 cdef bytes renamed_tag(const tl_context *context, Codec codec, tl_bytes tag, name)
 # Text with its markup escaped, in UTF-8.
 cdef bytes escaped_text(const tl_context *context, str text)
-cdef int check_raw_text(const tl_context *context, str element_name, str text) except -1
-cdef int check_comment(const tl_context *context, text) except -1
+cdef int check_raw_text(const tl_context *context, str name, str text, str old) except -1
+cdef int check_comment(const tl_context *context, str text, str old) except -1

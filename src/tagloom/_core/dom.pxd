@@ -112,6 +112,43 @@ cdef extern from "dom/serialize.h" nogil:
     void tl_dom_serialize_start(const tl_dom *dom, tl_node_id id, tl_buffer *out)
 
 
+cdef extern from "dom/edits.h":
+    ctypedef enum Where "tl_where":
+        BEFORE "TL_PUT_BEFORE"
+        AFTER "TL_PUT_AFTER"
+        INSTEAD "TL_PUT_INSTEAD"
+        CHILDREN_INSTEAD "TL_PUT_CHILDREN_INSTEAD"
+        FIRST "TL_PUT_FIRST"
+        LAST "TL_PUT_LAST"
+        AS_CONTENT "TL_PUT_AS_CONTENT"
+
+    ctypedef struct tl_history:
+        c_bool has_begun, is_kept
+        tl_buffer moves
+
+    void tl_history_begin(tl_history *history, const tl_dom *dom)
+    void tl_history_free(tl_history *history)
+    void tl_dom_put(
+        tl_dom *dom,
+        tl_history *history,
+        Where where,
+        tl_node_id anchor,
+        const tl_node_id *nodes,
+        size_t count,
+    )
+    tl_node_id tl_dom_create(tl_dom *dom, uint8_t kind)
+    bint tl_holds_only_text(tl_name name, tl_namespace space, unsigned flags)
+
+
+cdef extern from "dom/noscript.h":
+    enum:
+        TL_REPLAY_HAS_NO_PLACE
+        TL_REPLAY_OUT_OF_MEMORY
+
+    bint tl_dom_has_leaking_noscript(const tl_dom *dom)
+    int tl_dom_replay(const tl_dom *dom, const tl_history *history, tl_dom *twin, tl_node_id *node)
+
+
 cdef extern from "dom/splice.h" nogil:
     ctypedef enum tl_explicitness:
         TL_NO_VIRTUAL_TAGS
@@ -133,6 +170,7 @@ cdef extern from "dom/splice.h" nogil:
 
 cdef extern from "dom/outline.h" nogil:
     tl_node_id tl_dom_outline(const tl_dom *dom, bint structure, size_t length, tl_buffer *out)
+    bint tl_dom_is_spelled_alike(const tl_dom *dom, const tl_dom *other)
 
 
 # For other modules that read a Node's tree in C: hold it, read, and let go in a `finally`.

@@ -22,7 +22,7 @@ cdef extern from "edit/questions.h":
 
     const grammar_tables *tl_slippers_grammar(const tl_builder *builder)
 
-    ctypedef struct tl_reading:
+    ctypedef struct tl_dialect:
         const tl_context *context
         const grammar_tables *grammar
 
@@ -36,8 +36,8 @@ cdef extern from "edit/questions.h":
         tl_bytes name
         tl_namespace space
 
-    tl_holding tl_holding_of(const tl_reading *reading, tl_named element)
-    bint tl_ignores_newline(const tl_reading *reading, tl_name name, tl_namespace space)
+    tl_holding tl_holding_of(const tl_dialect *dialect, tl_named element)
+    bint tl_ignores_newline(const tl_dialect *dialect, tl_name name, tl_namespace space)
 
 
 cdef extern from "edit/spelling.h":
@@ -99,7 +99,7 @@ cdef extern from "edit/writer.h":
 
     ctypedef struct tl_writer:
         tl_output output
-        tl_reading reading
+        tl_dialect dialect
         tl_encoder encoder
         tl_refusal refusal
         tl_buffer refused_name

@@ -30,7 +30,7 @@ from tagloom._core.edit cimport (
     tl_raw_text_begin,
     tl_raw_text_ends,
     tl_raw_text_free,
-    tl_reading,
+    tl_dialect,
     tl_seam,
     tl_seam_joint,
     tl_seam_pass,

@@ -5,7 +5,6 @@ from tagloom._core.attributes import Attributes
 from tagloom._limits import Limits
 from tagloom._sources import Source
 from tagloom.grammar import Grammar
-from tagloom.rewrite._plan import Plan
 
 _Default = TypeVar("_Default")
 
@@ -91,7 +90,7 @@ class Element(Node):
 class Session:
     def __init__(
         self,
-        plan: Plan,
+        plan: object,
         *,
         encoding: str | None = ...,
         grammar: Grammar | None = ...,

@@ -28,7 +28,7 @@ from tagloom._core.edit cimport (
     tl_output,
     tl_output_flush,
     tl_output_write,
-    tl_reading,
+    tl_dialect,
     tl_slippers_grammar,
     tl_writer,
     tl_writer_text,

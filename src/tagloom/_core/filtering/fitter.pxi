@@ -170,14 +170,14 @@ cdef class Fitter:
         """Where in doubt, text is escaped: that can garble it, but never makes it markup."""
         cdef bytes name = utf8_of(token.name)
         cdef tl_named element = tl_named(view_of(name), c.TL_NAMESPACE_HTML)
-        cdef tl_reading *reading = &self.reader.reading
+        cdef tl_dialect *dialect = &self.reader.dialect
         cdef bint ignored_newline = token.ignores_newline
         cdef bint is_html = not self.foreign_depth or token.opens_text
-        holding = tl_holding_of(reading, element)
+        holding = tl_holding_of(dialect, element)
         token.opens_text = is_html and holding >= TL_HOLDS_RAW_TEXT
         token.opens_raw_text = is_html and holding == TL_HOLDS_RAW_TEXT
         token.ignores_newline = is_html and tl_ignores_newline(
-            reading, c.tl_known_name(element.name), element.space
+            dialect, c.tl_known_name(element.name), element.space
         )
         token.is_judged = True
         if token.ignores_newline != ignored_newline:

@@ -8,7 +8,7 @@ cdef class TokenReader(Driver):
     """The tokens of a source, and new ones that fit in where the last was read."""
 
     cdef object page
-    cdef tl_reading reading
+    cdef tl_dialect dialect
     cdef EditableToken last
     cdef bint repeats_last
     cdef uint64_t count  # of the tokens read or made
@@ -36,9 +36,9 @@ cdef class TokenReader(Driver):
             name, space = fragment_context(context)
             fragment = c.tl_fragment(self.atom(name), space)
         self.start(NULL, NULL if context is None else &fragment)
-        self.reading.context = &self.context
+        self.dialect.context = &self.context
         if self.engine is not None:
-            self.reading.grammar = tl_slippers_grammar(self.builder)
+            self.dialect.grammar = tl_slippers_grammar(self.builder)
         if context is not None and self.tokenizer.content != c.TL_CONTENT_DATA:
             self.text_context, self.has_raw_context = name, self.is_in_raw_text()
         self.open(source)
@@ -112,7 +112,7 @@ cdef class TokenReader(Driver):
             new.is_judged, new.opens_raw_text = True, self.is_in_raw_text()
             new.opens_text = self.tokenizer.content != c.TL_CONTENT_DATA
             new.ignores_newline = not self.tokenizer.allows_cdata and tl_ignores_newline(
-                &self.reading, token.name, c.TL_NAMESPACE_HTML
+                &self.dialect, token.name, c.TL_NAMESPACE_HTML
             )
         return 0
 
@@ -128,7 +128,9 @@ cdef class TokenReader(Driver):
             text = escaped_text(&self.context, text).decode("utf-8", "surrogatepass")
             token.token.decoding = c.TL_DECODE_DATA
         else:
-            check_raw_text(&self.context, raw_container, text)
+            # It may be a filter's version of the text that has just been read.
+            has_code = self.context.syntax.delimiter_count and self.last.container is not None
+            check_raw_text(&self.context, raw_container, text, self.last.text if has_code else "")
         token.token.kind = c.TL_TOKEN_TEXT
         token.container = raw_container
         data = token.codec.to_core(text, raw_container is None)

@@ -104,6 +104,11 @@ cdef class Codec:
         """New text as the core's bytes, with references for what the encoding lacks."""
         if self.is_text or text.isascii():
             return utf8_of(text)
+        if self is UTF8:
+            try:
+                return text.encode()
+            except UnicodeEncodeError:
+                pass  # It has a lone surrogate.
         from tagloom._encoding import charsets
 
         charset = charsets.ASCII if self is UNDECIDED else charsets.charset_named(self.name)

@@ -14,7 +14,7 @@ cdef void connect(Run run) noexcept:
     cdef tl_writer *writer = &run.editor.writer
     writer.output.context, writer.output.tokenizer = &run.context, &run.tokenizer
     writer.output.emit, writer.output.client = emit, <void *>run
-    writer.reading = tl_reading(&run.context, run.latest_setting.reading.grammar)
+    writer.dialect = tl_dialect(&run.context, run.latest_setting.dialect.grammar)
     writer.encoder = tl_encoder(encode, <void *>run)
 
 

@@ -11,9 +11,9 @@ cdef class Setting:
     """How one document is read and written, while its encoding stays the same."""
 
     cdef tl_context context  # it has no names, and needs no freeing
-    cdef tl_reading reading
+    cdef tl_dialect dialect
     cdef Codec codec
-    cdef Engine engine  # the owner of the context's delimiters and the reading's grammar
+    cdef Engine engine  # the owner of the context's delimiters and the dialect's grammar
     cdef object state
     cdef str given_encoding
     cdef readonly object grammar, limits
@@ -34,7 +34,7 @@ cdef class Setting:
     cdef Setting with_codec(self, Codec codec):
         cdef Setting other = Setting.__new__(Setting)
         other.context, other.engine = self.context, self.engine
-        other.reading = tl_reading(&other.context, self.reading.grammar)
+        other.dialect = tl_dialect(&other.context, self.dialect.grammar)
         other.grammar, other.limits = self.grammar, self.limits
         other.state, other.notes = self.state, self.notes
         other.given_encoding = self.given_encoding
@@ -44,7 +44,7 @@ cdef class Setting:
 
     cdef tl_holding holding_of(self, str tag, int space) except *:
         cdef bytes name = utf8_of(tag)
-        return tl_holding_of(&self.reading, tl_named(view_of(name), <c.tl_namespace>space))
+        return tl_holding_of(&self.dialect, tl_named(view_of(name), <c.tl_namespace>space))
 
 
 @cython.final
@@ -284,6 +284,10 @@ cdef class Leaf(Node):
             )
         return self.first_decoded
 
+    cdef str code(self):
+        """Its text in the source, if that may have template code."""
+        return self.as_in_source() if self.setting.context.syntax.delimiter_count else ""
+
     cdef Insertion rewritten(self, str text):
         return self.beside(text, None)
 
@@ -304,7 +308,7 @@ cdef class Text(Leaf):
     cdef Insertion beside(self, text, html):
         cdef Insertion insertion = Node.beside(self, text, html)
         if self.is_raw and not insertion.is_markup:
-            check_raw_text(&self.setting.context, self.parent_tag, insertion.content)
+            check_raw_text(&self.setting.context, self.parent_tag, insertion.content, self.code())
         return insertion
 
 
@@ -313,7 +317,7 @@ cdef class Comment(Leaf):
     """A comment."""
 
     cdef Insertion rewritten(self, str text):
-        check_comment(&self.setting.context, text)
+        check_comment(&self.setting.context, text, self.code())
         self.setting.codec.to_core(text, False)
         return insertion_of(None, f"<!--{text}-->")
 
@@ -461,7 +465,7 @@ cdef class Element(Node):
         if holding == TL_HOLDS_NOTHING:
             raise ValueError(f"<{self.name}> can have no contents; use before() or after()")
         if holding == TL_HOLDS_RAW_TEXT and self.edit.fate == TL_KEPT and not insertion.is_markup:
-            check_raw_text(&self.setting.context, self.name, insertion.content)
+            check_raw_text(&self.setting.context, self.name, insertion.content, "")
         return insertion
 
     cdef list insertions_at(self, tl_spot spot):

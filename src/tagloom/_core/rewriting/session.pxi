@@ -128,9 +128,9 @@ cdef Setting first_setting(Run run, state):
     cdef Setting setting = Setting.__new__(Setting)
     setting.context.syntax, setting.context.limits = run.context.syntax, run.context.limits
     setting.context.scripting = run.context.scripting
-    setting.reading.context = &setting.context
+    setting.dialect.context = &setting.context
     if run.engine is not None:
-        setting.reading.grammar = tl_slippers_grammar(run.builder)
+        setting.dialect.grammar = tl_slippers_grammar(run.builder)
     setting.codec, setting.engine = run.input.codec, run.engine
     setting.grammar, setting.limits = run.grammar, run.limits
     setting.state, setting.notes = state, {}

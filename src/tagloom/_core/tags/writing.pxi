@@ -121,17 +121,19 @@ cdef bytes escaped_text(const tl_context *context, str text):
     return taken(&out)
 
 
-cdef int check_raw_text(const tl_context *context, str element_name, str text) except -1:
-    if not tl_fits_raw_text(context, view_of(utf8_of(element_name)), view_of(utf8_of(text))):
+cdef int check_raw_text(const tl_context *context, str name, str text, str old) except -1:
+    if not tl_fits_raw_text(
+        context, view_of(utf8_of(name)), view_of(utf8_of(text)), view_of(utf8_of(old))
+    ):
         raise ValueError(
-            f"this text cannot go in <{element_name}>, where nothing can be escaped: it would end "
+            f"this text cannot go in <{name}>, where nothing can be escaped: it would end "
             "the element, keep it from ending, or be read as template code"
         )
     return 0
 
 
-cdef int check_comment(const tl_context *context, text) except -1:
-    if not tl_fits_comment(context, view_of(utf8_of(checked_str(text, "a comment's text")))):
+cdef int check_comment(const tl_context *context, str text, str old) except -1:
+    if not tl_fits_comment(context, view_of(utf8_of(text)), view_of(utf8_of(old))):
         raise ValueError(
             "this text cannot go in a comment, where nothing can be escaped: it would end the "
             "comment, or be read as template code"

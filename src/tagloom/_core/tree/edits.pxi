@@ -1,19 +1,5 @@
 # Changing a tree. An edit checks all that it is given before it moves anything.
 
-cdef extern from "tables.h":
-    enum:
-        TL_IS_ESCAPABLE_RAW_TEXT
-
-
-cdef enum Where:
-    BEFORE
-    AFTER
-    INSTEAD
-    FIRST
-    LAST
-    AS_CONTENT
-
-
 cdef enum:
     TRAITS = TL_NODE_TEMPLATE | TL_NODE_VOID | TL_NODE_RAW_TEXT
 
@@ -27,41 +13,76 @@ cdef int retag(Tree tree, tl_node_id id, tl_bytes markup) except -1:
     return 0
 
 
-cdef void mark_moved(Tree tree, tl_node_id id) noexcept:
-    cdef tl_node_id parent = tree.dom.nodes[id].parent
-    if parent != TL_NO_PARENT:
-        tree.dom.nodes[id].flags |= TL_NODE_MOVED
-        tree.dom.nodes[parent].flags |= TL_NODE_REARRANGED
+cdef inline void put_one(Tree tree, Where where, tl_node_id anchor, tl_node_id id) noexcept:
+    """With an id of 0, it puts nothing there."""
+    tl_dom_put(&tree.dom, &tree.history, where, anchor, &id, id != 0)
 
 
-cdef void detach(Tree tree, tl_node_id id) noexcept:
-    mark_moved(tree, id)
-    tl_dom_unlink(&tree.dom, id)
+cdef int put(Tree tree, Where where, tl_node_id anchor, list ids) except -1:
+    cdef tl_buffer nodes = EMPTY
+    cdef tl_node_id id
+    for id in ids:
+        c.tl_buffer_append(&nodes, tl_bytes(<uint8_t *>&id, sizeof(id)))
+    try:
+        if nodes.failed:
+            raise MemoryError
+        if ids and where >= FIRST and has_flag(tree, anchor, TL_NODE_SELF_CLOSED):
+            open_up(tree, anchor)
+        tl_dom_put(&tree.dom, &tree.history, where, anchor, <tl_node_id *>nodes.data, len(ids))
+        return 0
+    finally:
+        c.tl_buffer_free(&nodes)
 
 
-cdef void attach(Tree tree, tl_node_id parent, tl_node_id before, tl_node_id id) noexcept:
-    detach(tree, id)
-    tl_dom_link(&tree.dom, parent, before, id)
-    mark_moved(tree, id)
+cdef void remove(Tree tree, tl_node_id id) noexcept:
+    put_one(tree, INSTEAD, id, 0)
 
 
 cdef int edit(Node node, Where where, tuple content, html) except -1:
     cdef Tree tree = node.tree
-    cdef tl_node_id parent
-    if html is not None and (content or not isinstance(html, str)):
-        raise TypeError("html= takes a str of markup, and no other content may come with it")
-    # Other documents are read first: two threads that each held two trees could wait for ever.
-    cdef list items = [readied(tree, item) for item in content]
+    cdef list items = readied_all(tree, content, html)
     tree.hold_to_edit()
     try:
-        parent = parent_for(tree, node.id) if where <= INSTEAD else node.id
-        if html is not None:
-            items = [exported(parse_inside(tree, parent, html), TL_DOCUMENT, tree)]
-        check_no_cycle(tree, parent, {item for item in items if not isinstance(item, list)})
-        ids = [id for item in items for id in nodes_for(tree, item)]
-        return place(tree, node.id, parent, where, ids)
+        return put(tree, where, node.id, checked_nodes(tree, where, node.id, items, html))
     finally:
         tree.let_go()
+
+
+cdef Node wrap(Node node, wrapper, html):
+    cdef Tree tree = node.tree
+    if isinstance(wrapper, str) and html is None:
+        wrapper = node_at(tree, create_element(tree, wrapper, c.TL_NAMESPACE_HTML))
+    cdef list items = readied_all(tree, () if wrapper is None else (wrapper,), html)
+    tree.hold_to_edit()
+    try:
+        ids = checked_nodes(tree, INSTEAD, node.id, items, html)
+        if len(ids) != 1 or tree.dom.nodes[<tl_node_id>ids[0]].kind != TL_NODE_ELEMENT:
+            raise ValueError("a wrapper must be one element, its name, or html= with one element")
+        if ids[0] == node.id:
+            raise ValueError("a node cannot be wrapped in itself")
+        check_place(tree, LAST, ids[0], ids[0], [node.id])
+        put(tree, INSTEAD, node.id, ids)
+        put(tree, LAST, ids[0], [node.id])
+        return node_at(tree, ids[0])
+    finally:
+        tree.let_go()
+
+
+cdef list readied_all(Tree tree, tuple content, html):
+    """Other documents are read first: two threads that each held two trees could wait for ever."""
+    if html is not None and (content or not isinstance(html, str)):
+        raise TypeError("html= takes a str of markup, and no other content may come with it")
+    return [readied(tree, item) for item in content]
+
+
+cdef list checked_nodes(Tree tree, Where where, tl_node_id anchor, list items, html):
+    cdef tl_node_id parent = parent_for(tree, anchor) if where < FIRST else anchor
+    if html is not None:
+        items = [exported(parse_inside(tree, parent, html), TL_DOCUMENT, tree)]
+    check_no_cycle(tree, parent, {item for item in items if not isinstance(item, list)})
+    ids = [id for item in items for id in nodes_for(tree, item)]
+    check_place(tree, where, anchor, parent, ids)
+    return ids
 
 
 cdef Tree parse_inside(Tree tree, tl_node_id parent, html):
@@ -105,32 +126,18 @@ cdef tuple context_of(Tree tree, tl_node_id parent):
     return tree.fragment or ("body", c.TL_NAMESPACE_HTML)
 
 
-cdef int place(Tree tree, tl_node_id id, tl_node_id parent, Where where, list ids) except -1:
-    cdef set coming = set(ids)
-    cdef tl_node_id before = 0
-    if where in (BEFORE, INSTEAD):
-        before = id
-    elif where == AFTER:
-        before = tree.dom.nodes[id].next
-    elif where == FIRST:
-        before = tree.dom.nodes[id].first_child
-    cdef list going = tree.children(id) if where == AS_CONTENT else [id] if where == INSTEAD else []
-    while before and (before in coming or before in going):
-        before = tree.dom.nodes[before].next
-
+cdef int check_place(
+    Tree tree, Where where, tl_node_id anchor, tl_node_id parent, list ids
+) except -1:
     check_kinds(tree, parent, ids)
-    if ids and has_flag(tree, parent, TL_NODE_RAW_TEXT):
-        leaving = coming.union(going)
-        future = [child for child in tree.children(parent) if child not in leaving]
-        index = future.index(before) if before else len(future)
-        check_raw_children(tree, context_of(tree, parent)[0], future[:index] + ids + future[index:])
-    if ids and has_flag(tree, parent, TL_NODE_SELF_CLOSED):
-        open_up(tree, parent)
-    for id in going:
-        detach(tree, id)
-    for id in ids:
-        attach(tree, parent, before, id)
-    return 0
+    if not (ids and has_flag(tree, parent, TL_NODE_RAW_TEXT)):
+        return 0
+    cdef list old = [] if where == AS_CONTENT else tree.children(parent)
+    cdef size_t index = 0 if where == FIRST else len(old) if where > FIRST else old.index(anchor)
+    cdef set coming = set(ids)
+    before, after = old[:index + (where == AFTER)], old[index + (where in (AFTER, INSTEAD)):]
+    before, after = [[id for id in side if id not in coming] for side in (before, after)]
+    return check_raw_children(tree, context_of(tree, parent)[0], before + ids + after, parent)
 
 
 cdef int check_no_cycle(Tree tree, tl_node_id parent, set coming) except -1:
@@ -154,7 +161,7 @@ cdef int check_contents(
     Tree tree, tl_name name, tl_namespace space, unsigned traits, list ids
 ) except -1:
     cdef tl_node_id id
-    cdef bint takes_only_text = is_text_only(name, space, traits)
+    cdef bint takes_only_text = tl_holds_only_text(name, space, traits)
     for id in ids:
         if traits & TL_NODE_VOID:
             problem = "is void, and can have no content"
@@ -167,10 +174,12 @@ cdef int check_contents(
     return 0
 
 
-cdef int check_raw_children(Tree tree, str name, list ids) except -1:
+cdef int check_raw_children(Tree tree, str name, list ids, tl_node_id parent) except -1:
     cdef tl_node_id id
     texts = [tree.text(id) if tree.dom.nodes[id].kind == TL_NODE_TEXT else " " for id in ids]
-    return check_raw_text(tree.dom.context, name, "".join(texts))
+    has_code = tree.dom.context.syntax.delimiter_count and has_flag(tree, parent, TL_NODE_RAW_TEXT)
+    old = tree.text(parent) if has_code else ""
+    return check_raw_text(tree.dom.context, name, "".join(texts), old)
 
 
 cdef int open_up(Tree tree, tl_node_id element) except -1:
@@ -183,35 +192,13 @@ cdef int open_up(Tree tree, tl_node_id element) except -1:
 
 
 cdef int unwrap(Tree tree, tl_node_id element) except -1:
-    cdef tl_node_id parent, child
     tree.hold_to_edit()
     try:
-        parent = parent_for(tree, element)
-        children = tree.children(element)
-        # Otherwise the children stay as they are in the source, and only the tags go.
-        if has_flag(tree, element, TL_NODE_MOVED | TL_NODE_CREATED) or not holds_markup(
-            tree, element
-        ):
-            return place(tree, element, parent, INSTEAD, children)
-        for child in children:
-            tl_dom_unlink(&tree.dom, child)
-            tl_dom_link(&tree.dom, parent, element, child)
-        detach(tree, element)
-        tree.dom.nodes[element].flags |= TL_NODE_UNWRAPPED | TL_NODE_REARRANGED
+        parent_for(tree, element)
+        put_one(tree, CHILDREN_INSTEAD, element, 0)
         return 0
     finally:
         tree.let_go()
-
-
-cdef bint holds_markup(Tree tree, tl_node_id element) noexcept:
-    cdef tl_node *node = &tree.dom.nodes[element]
-    return not is_text_only(node.name, <tl_namespace>node.space, node.flags)
-
-
-cdef bint is_text_only(tl_name name, tl_namespace space, unsigned traits) noexcept:
-    return traits & TL_NODE_RAW_TEXT or (
-        space == c.TL_NAMESPACE_HTML and c.tl_categories(name) & TL_IS_ESCAPABLE_RAW_TEXT
-    )
 
 
 cdef int rename(Tree tree, tl_node_id element, name) except -1:
@@ -230,13 +217,15 @@ cdef int rename(Tree tree, tl_node_id element, name) except -1:
         children = tree.children(element)
         check_contents(tree, atom, space, traits, children)
         if traits & TL_NODE_RAW_TEXT:
-            check_raw_children(tree, name, children)
+            check_raw_children(tree, name, children, element)
         retag(tree, element, view_of(tag))
         if has_flag(tree, element, TL_NODE_VOID) and not traits & TL_NODE_VOID:
             open_up(tree, element)
-        if traits & TL_NODE_RAW_TEXT or not holds_markup(tree, element):
+        if traits & TL_NODE_RAW_TEXT or tl_holds_only_text(
+            tree.dom.nodes[element].name, space, tree.dom.nodes[element].flags
+        ):
             for child in children:
-                mark_moved(tree, child)
+                put_one(tree, INSTEAD, child, child)  # so that it is spelled anew
         set_name(tree, element, atom)
         tree.lasting_notes = None
         tree.dom.nodes[element].flags |= TL_NODE_NEW_END_TAG
@@ -256,7 +245,7 @@ cdef int set_leaf_text(Tree tree, tl_node_id id, str text) except -1:
     cdef tl_node_id parent, sibling
     if kind not in (TL_NODE_TEXT, TL_NODE_COMMENT):
         raise AttributeError(f"the text of this {KINDS[kind]} node cannot be set; replace the node")
-    record = leaf_record(tree, kind, text)
+    record = leaf_record(tree, kind, text, tree.text(id) if kind == TL_NODE_COMMENT else "")
     tree.hold_to_edit()
     try:
         if text == tree.text(id):
@@ -265,9 +254,9 @@ cdef int set_leaf_text(Tree tree, tl_node_id id, str text) except -1:
         if parent != TL_NO_PARENT and has_flag(tree, parent, TL_NODE_RAW_TEXT):
             stand_in = create(tree, record)
             future = [stand_in if sibling == id else sibling for sibling in tree.children(parent)]
-            check_raw_children(tree, context_of(tree, parent)[0], future)
+            check_raw_children(tree, context_of(tree, parent)[0], future, parent)
         apply_record(tree, id, record)
-        mark_moved(tree, id)
+        put_one(tree, INSTEAD, id, id)
         return 0
     finally:
         tree.let_go()

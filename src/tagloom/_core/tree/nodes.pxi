@@ -188,10 +188,17 @@ cdef class Node:
         """Puts text, nodes or markup in its place."""
         edit(self, INSTEAD, content, html)
 
+    def wrap(self, wrapper=None, /, *, html=None):
+        """Puts an element in its place, and itself last in that element, which it returns.
+
+        Give the element, its name, or its markup as `html`.
+        """
+        return wrap(self, wrapper, html)
+
     def remove(self):
         """Takes it out of its parent, if it has one. The text that follows it stays."""
         self.tree.hold_to_edit()
-        detach(self.tree, self.id)
+        remove(self.tree, self.id)
         self.tree.let_go()
 
 

@@ -72,7 +72,14 @@ cdef Document checked_document(Tree tree, bint strict):
 
 
 cdef Tree build_tree(
-    source, encoding, grammar, bint scripting, bint recover_quotes, limits, tuple fragment
+    source,
+    encoding,
+    grammar,
+    bint scripting,
+    bint recover_quotes,
+    limits,
+    tuple fragment,
+    bint confines_noscript=False,
 ):
     cdef Tree tree = new_tree(encoding, grammar, scripting, recover_quotes, limits, fragment)
     cdef tl_dom_sink sink
@@ -85,6 +92,8 @@ cdef Tree build_tree(
     tl_dom_sink_init(&sink, &tree.dom)
     try:
         start_tree(tree, &sink, view_of(tree.page.data))
+        if confines_noscript:
+            tl_whatwg_confine_noscript(tree.driver.builder, NO_NOSCRIPT_CLIENT)
         tree.driver.parse_whole(tree.page, True)
     finally:
         tree.driver.release()
@@ -131,7 +140,7 @@ cdef int declare_traits(Tree tree, grammar) except -1:
     return 0
 
 
-cdef Tree parse_like(Tree tree, source, tuple fragment):
+cdef Tree parse_like(Tree tree, source, tuple fragment, bint confines_noscript=False):
     """Parses another source with a tree's options."""
     return build_tree(
         source,
@@ -141,6 +150,7 @@ cdef Tree parse_like(Tree tree, source, tuple fragment):
         tree.page.recover_quotes,
         tree.driver.limits,
         fragment,
+        confines_noscript,
     )
 
 

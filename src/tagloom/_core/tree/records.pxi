@@ -7,13 +7,13 @@ cdef enum:
     PICKLE_VERSION = 1
 
 
-cdef tuple leaf_record(Tree tree, int kind, text):
+cdef tuple leaf_record(Tree tree, int kind, text, str old=""):
     cdef bytes markup
     text = checked_str(text, "text")
     if kind == TL_NODE_TEXT:
         markup = escaped_text(tree.dom.context, text)
         return kind, markup, 0, len(markup), c.TL_DECODE_DATA
-    check_comment(tree.dom.context, text)
+    check_comment(tree.dom.context, text, old)
     markup = b"<!--" + utf8_of(text) + b"-->"
     return kind, markup, len(b"<!--"), len(markup) - len(b"-->"), c.TL_DECODE_RAW
 
@@ -110,16 +110,14 @@ cdef int require(bint condition) except -1:
 cdef tl_node_id create(Tree tree, tuple record) except 0:
     cdef uint8_t kind = record[0]
     require(kind <= TL_NODE_CRUFT)
-    if not tl_dom_grow(&tree.dom):
+    cdef tl_node_id id = tl_dom_create(&tree.dom, kind)
+    if not id:
         raise MemoryError
-    cdef tl_node_id id = tree.dom.count
-    cdef tl_node *node = &tree.dom.nodes[id]
-    memset(node, 0, sizeof(tl_node))
-    node.parent = TL_NO_PARENT
-    node.kind = kind
-    node.flags = TL_NODE_CREATED
-    apply_record(tree, id, record)
-    tree.dom.count += 1
+    try:
+        apply_record(tree, id, record)
+    except BaseException:
+        tree.dom.count -= 1
+        raise
     return id
 
 
@@ -148,7 +146,7 @@ cdef list imported(Tree tree, list records):
         del path[depth:]
         if path:
             check_kinds(tree, path[-1], [id])
-            attach(tree, path[-1], 0, id)
+            put_one(tree, LAST, path[-1], id)
         else:
             tops.append(id)
         path.append(id)
@@ -167,8 +165,13 @@ cdef tuple state_of(Tree tree):
     """The arguments of `_restore`: the source, how to parse it, and what edits have changed."""
     cdef tl_node_id id
     cdef list changes = []
+    cdef tl_buffer *log = &tree.history.moves
+    cdef size_t index
     tree.hold()
     try:
+        if log.failed:
+            raise MemoryError
+        moves = [(<uint32_t *>log.data)[index] for index in range(log.length // sizeof(uint32_t))]
         for id in range(tree.dom.count if tree.is_edited else 0):
             if has_flag(tree, id, TL_NODE_EDITS):
                 changes.append((
@@ -187,11 +190,13 @@ cdef tuple state_of(Tree tree):
         tree.driver.limits,
         tree.fragment,
     )
-    return PICKLE_VERSION, whole_source(tree), options, tree.parsed_count, changes
+    state = PICKLE_VERSION, whole_source(tree), options, tree.parsed_count, changes
+    return (*state, moves) if tree.history.is_kept else state
 
 
-def _restore(version, source, options, parsed_count, changes):
+def _restore(version, source, options, parsed_count, changes, moves=None):
     cdef tl_node_id id, child
+    cdef uint32_t number
     cdef uint16_t flags
     require(version == PICKLE_VERSION)
     encoding, grammar, scripting, recover_quotes, limits, fragment = options
@@ -200,6 +205,11 @@ def _restore(version, source, options, parsed_count, changes):
         source, encoding, grammar, scripting, recover_quotes, limits, fragment
     )
     require(tree.parsed_count == parsed_count)
+    if moves is not None:
+        tl_history_begin(&tree.history, &tree.dom)
+        for number in moves:
+            c.tl_buffer_append(&tree.history.moves, tl_bytes(<uint8_t *>&number, sizeof(number)))
+    tree.history.has_begun |= bool(changes)
     cdef set reachable = reachable_nodes(tree) if changes else set()
     changes = [tuple(change) for change in changes]
     for id, _, record, children in changes:

@@ -1,5 +1,15 @@
 # The source with its edits: the plainest splicing that parses back to the same tree.
 
+cdef extern from "whatwg/whatwg.h":
+    ctypedef struct tl_noscript_client:
+        void *client
+
+    void tl_whatwg_confine_noscript(c.tl_builder *builder, tl_noscript_client client)
+
+
+cdef tl_noscript_client NO_NOSCRIPT_CLIENT
+
+
 cdef object whole_source(Tree tree):
     if tree.page.codec.is_text or tree.page.codec.is_transcoded:
         return tree.page.original(0, len(tree.page.data))
@@ -11,19 +21,44 @@ cdef object to_source(Tree tree):
         return whole_source(tree)
     tree.hold()
     try:
-        return faithful_splicing(tree)
+        if tree.history.is_kept:
+            return faithful_splicing(edited_twin(tree), True)
+        return faithful_splicing(tree, False)
     finally:
         tree.let_go()
 
 
-cdef object faithful_splicing(Tree tree):
+cdef Tree edited_twin(Tree tree):
+    """See core/dom/noscript.h."""
+    cdef Tree twin = parse_like(tree, whole_source(tree), tree.fragment, True)
+    cdef tl_node_id id
+    outcome = tl_dom_replay(&tree.dom, &tree.history, &twin.dom, &id)
+    if outcome == TL_REPLAY_OUT_OF_MEMORY:
+        raise MemoryError
+    if outcome == TL_REPLAY_HAS_NO_PLACE:
+        raise ValueError(
+            f"the edit of {node_at(tree, id)!r} cannot be spliced into the source: with scripting "
+            "on, a <noscript> leaves it no place; parse with scripting=True"
+        )
+    return twin
+
+
+cdef object faithful_splicing(Tree tree, bint is_twin):
     cdef list attempts = []
-    cdef bytes wanted = outline_of(tree, True)
+    cdef bytes wanted = None
+    cdef Tree parsed
     for explicitness in (TL_NO_VIRTUAL_TAGS, TL_END_TAGS_AT_EDITS, TL_ALL_TAGS_AT_EDITS):
         source = spliced(tree, explicitness)
-        attempts.append((source, parse_like(tree, source, tree.fragment)))
-        if outline_of(attempts[-1][1], True) == wanted:
+        parsed = parse_like(tree, source, tree.fragment, is_twin)
+        if not is_twin and tl_dom_has_leaking_noscript(&parsed.dom):
+            parsed = parse_like(tree, source, tree.fragment, True)
+        if tl_dom_is_spelled_alike(&tree.dom, &parsed.dom):
             return source
+        if wanted is None:
+            wanted = outline_of(tree, True)
+        if outline_of(parsed, True) == wanted:
+            return source
+        attempts.append((source, parsed))
     if tree.driver.grammar is not None:
         # A grammar reorders nothing, so it is enough that nothing is swallowed: the author of a
         # template may well put an element where the grammar would not.

@@ -30,6 +30,7 @@ cdef class Tree:
     cdef tuple fragment  # the name and namespace of a fragment's context, or None
     cdef size_t parsed_count  # later nodes were created by edits
     cdef bint is_edited
+    cdef tl_history history
 
     # The Python object of each node that has one now, borrowed, so that `is` tells nodes apart.
     cdef PyObject *document
@@ -55,6 +56,7 @@ cdef class Tree:
 
     def __dealloc__(self):
         tl_dom_free(&self.dom)
+        tl_history_free(&self.history)
         PyMem_Free(self.objects)
 
     cdef inline void hold(self) noexcept:
@@ -90,6 +92,7 @@ cdef class Tree:
             self.lock()
         else:
             self.hold()
+        tl_history_begin(&self.history, &self.dom)
         self.is_edited = True
         self.searches = self.notes = None
         return 0
