@@ -114,7 +114,8 @@ static tl_edit *on_leaf(void *opaque, const tl_event *event, uint32_t scope, tl_
     note(scope << 1 | is_raw | (uint64_t)parent_atom << 32);
     note_bytes(parent.name);
     note_bytes(content);
-    node *made = new_node(self, choices_at(self, event->start, 0), TL_BEFORE | TL_INSTEAD | TL_AFTER);
+    node *made =
+        new_node(self, choices_at(self, event->start, 0), TL_BEFORE | TL_INSTEAD | TL_AFTER);
     if (!made)
         return NULL;
     made->edit.fate = made->choices >> 12 & 7 ? TL_KEPT : TL_REMOVED;
@@ -129,8 +130,9 @@ static tl_edit *on_end(void *opaque) {
 }
 
 static void insert(void *opaque, tl_edit *edit, tl_spot spot) {
-    static const char *const texts[] = {"a",   "\n",    "\r",       "&amp", "<",     "/script>",
-                                        "{{ a", "<!--", "<script ", "é\n€", "</scr", "\xEF\xBF\xBD"};
+    static const char *const texts[] = {"a",        "\n",       "\r",    "&amp",
+                                        "<",        "/script>", "{{ a",  "<!--",
+                                        "<script ", "é\n€",     "</scr", "\xEF\xBF\xBD"};
     static const char *const markup[] = {"<hr>", "<td>", "<meta>", "</noscript>"};
     client *self = opaque;
     const node *edited = edit->node;
@@ -209,23 +211,24 @@ static void connect(client *self) {
     job *j = self->job;
     tl_editor *editor = &self->editor;
     uint8_t choices = j->settings.choices[2];
-    editor->client = (tl_editor_client){.element = on_element,
-                                        .late_tag = on_late_tag,
-                                        .leaf = on_leaf,
-                                        .end = on_end,
-                                        .insert = insert,
-                                        .hold = hold,
-                                        .release = release,
-                                        .scope = choices & 4 ? scope_within : NULL,
-                                        .meet_code = j->grammar && j->context.syntax.delimiter_count ? meet_code : NULL,
-                                        .pass_code = pass_code,
-                                        .restore_blocks = restore_blocks,
-                                        .client = self};
+    editor->client = (tl_editor_client){
+        .element = on_element,
+        .late_tag = on_late_tag,
+        .leaf = on_leaf,
+        .end = on_end,
+        .insert = insert,
+        .hold = hold,
+        .release = release,
+        .scope = choices & 4 ? scope_within : NULL,
+        .meet_code = j->grammar && j->context.syntax.delimiter_count ? meet_code : NULL,
+        .pass_code = pass_code,
+        .restore_blocks = restore_blocks,
+        .client = self};
     editor->top_scope = choices & 8 ? TL_SCOPE_HAS_TEXT | TL_SCOPE_HAS_COMMENTS : 0;
     editor->has_end_handlers = choices & 16;
     self->edits = choices & 96;
-    editor->writer.output =
-        (tl_output){.context = &j->context, .tokenizer = &j->tokenizer, .emit = emit, .client = self};
+    editor->writer.output = (tl_output){
+        .context = &j->context, .tokenizer = &j->tokenizer, .emit = emit, .client = self};
     editor->writer.dialect = (tl_dialect){&j->context, j->grammar};
     editor->writer.encoder = (tl_encoder){encode, self};
 }

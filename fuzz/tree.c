@@ -88,7 +88,17 @@ static void set_attribute(job *j, tl_bytes tag, tl_bytes name, tl_buffer *out) {
     tl_buffer_free(&value);
 }
 
-enum { REMOVE, MOVE, UNWRAP, INSERT, SET_ATTRIBUTE, REMOVE_ATTRIBUTE, RENAME_ATTRIBUTE, RENAME, EDITS };
+enum {
+    REMOVE,
+    MOVE,
+    UNWRAP,
+    INSERT,
+    SET_ATTRIBUTE,
+    REMOVE_ATTRIBUTE,
+    RENAME_ATTRIBUTE,
+    RENAME,
+    EDITS
+};
 
 static void edit_tag(job *j, tl_dom *dom, tl_node_id id, unsigned edit) {
     tl_bytes tag = tl_dom_tag(dom, id), name = TL_LITERAL("a");
@@ -117,7 +127,8 @@ static bool is_in_tree(const tl_dom *dom, tl_node_id wanted) {
 }
 
 static void edit_tree(job *j, tl_dom *dom, tl_history *history) {
-    static const tl_where places[] = {TL_PUT_BEFORE, TL_PUT_AFTER, TL_PUT_INSTEAD, TL_PUT_FIRST, TL_PUT_LAST, TL_PUT_AS_CONTENT};
+    static const tl_where places[] = {TL_PUT_BEFORE, TL_PUT_AFTER, TL_PUT_INSTEAD,
+                                      TL_PUT_FIRST,  TL_PUT_LAST,  TL_PUT_AS_CONTENT};
     tl_history_begin(history, dom);
     uint32_t random = j->settings.choices[1] << 8 | j->settings.choices[2];
     for (int i = 0; i < 4 && is_running(j); i++) {

@@ -12,6 +12,7 @@ from edits import EDITS
 from support import chunked
 from tagloom.filters import Chain
 
+
 def through_tree(source, selector, edit, **options):
     document = tagloom.parse(source, **options)
     for element in document.select(selector):
@@ -75,7 +76,23 @@ def through_tokens(source, _selector, edit, **options):
     return Chain(edit_marked).rewrite(source, **options)
 
 
-TEXTS = ["a", "<", "&am", "&", "p;", "#38;", "b>", "/i>", "\r", "\n", "\r\n", " ", "é", "{", "{ x }}"]
+TEXTS = [
+    "a",
+    "<",
+    "&am",
+    "&",
+    "p;",
+    "#38;",
+    "b>",
+    "/i>",
+    "\r",
+    "\n",
+    "\r\n",
+    " ",
+    "é",
+    "{",
+    "{ x }}",
+]
 HOLDERS = ["div", "span", "b", "i", "pre", "x-y", "section"]
 
 
@@ -96,7 +113,9 @@ def balanced(rng, depth=0):
 
 def is_balanced(source, **options):
     kinds = [token.kind for token in tagloom.tokenize(source, **options)]
-    tags = sum(source.count(f"</{name}>") for name in (*HOLDERS, "textarea", "title", "xmp", "style"))
+    tags = sum(
+        source.count(f"</{name}>") for name in (*HOLDERS, "textarea", "title", "xmp", "style")
+    )
     return kinds.count("start_tag") == kinds.count("end_tag") == tags + 1
 
 
@@ -200,9 +219,7 @@ def test_a_tree_with_a_leaking_noscript_takes_every_kind_of_edit():
     document.select_one("i").unwrap()
     document.select_one("img").wrap("a")
     document.body.append(document.select_one("noscript"))
-    expected = (
-        "<head><title>t</title></head><body>\n<x-z>a</x-z>&lt;c<noscript><a><img src=p></a></noscript>"
-    )
+    expected = "<head><title>t</title></head><body>\n<x-z>a</x-z>&lt;c<noscript><a><img src=p></a></noscript>"
     assert document.to_source() == pickle.loads(pickle.dumps(document)).to_source() == expected
 
 

@@ -11,8 +11,8 @@ import pytest
 
 import selector_soup
 import tagloom
-from soup import soup
 from edits import EDITS
+from soup import soup
 from support import chunked, chunkings, each_shape, pages, randomly_chunked
 from tagloom.filters import Chain
 

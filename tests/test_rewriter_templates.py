@@ -94,7 +94,9 @@ def test_an_edited_template_renders_as_its_edited_renderings_do(verb):
         before, after = jinja2.Template(source), jinja2.Template(output)
         for a, b in itertools.product(("", "12"), repeat=2):
             expected = rewriters[1].rewrite(before.render(a=a, b=b))
-            assert tagloom.parse(after.render(a=a, b=b)).html == tagloom.parse(expected).html, source
+            assert tagloom.parse(after.render(a=a, b=b)).html == tagloom.parse(expected).html, (
+                source
+            )
     assert compared > 20
 
 

@@ -59,7 +59,8 @@ static void list_entries(replayer *self) {
         const tl_node *node = &self->twin->nodes[id];
         if (node->parent == TL_NO_PARENT || node->flags & TL_NODE_MIRRORED)
             continue;
-        is_sorted &= !self->entry_count || self->entries[self->entry_count - 1].start <= node->start;
+        is_sorted &=
+            !self->entry_count || self->entries[self->entry_count - 1].start <= node->start;
         self->entries[self->entry_count++] = (entry){node->start, id};
     }
     if (!is_sorted)
@@ -121,7 +122,8 @@ static tl_node_id twin_of_text(const replayer *self, tl_node_id id) {
 
 static tl_node_id twin_of_token(const replayer *self, tl_node_id id) {
     const tl_node *node = &self->parsed.nodes[id];
-    for (size_t i = entries_until(self, node->start); i-- && self->entries[i].start == node->start;) {
+    for (size_t i = entries_until(self, node->start);
+         i-- && self->entries[i].start == node->start;) {
         tl_node_id found = self->entries[i].id;
         if (self->twin->nodes[found].kind == node->kind && !is_virtual(self->twin, found))
             return found;
@@ -292,7 +294,8 @@ tl_replay tl_dom_replay(const tl_dom *dom, const tl_history *history, tl_dom *tw
     self.parsed.nodes = (tl_node *)history->nodes.data;
     self.parsed.count = history->nodes.length / sizeof(tl_node);
     *node = TL_DOCUMENT;
-    bool has_memory = self.entries && self.twins && !history->nodes.failed && !history->moves.failed;
+    bool has_memory =
+        self.entries && self.twins && !history->nodes.failed && !history->moves.failed;
     tl_replay outcome = has_memory ? replay(&self, history, node) : TL_REPLAY_OUT_OF_MEMORY;
     tl_free(self.entries);
     tl_free(self.twins);

@@ -1,7 +1,7 @@
 /* With scripting off, a noscript can *leak*: an image in one in the head ends it, and starts the
  * body. With scripting on, all up to its end tag lies dormant, and the head goes on. Edits take
- * their places from the latter, so they are made again on the tree's *twin*: the same source, parsed
- * with tl_whatwg_confine_noscript. */
+ * their places from the latter, so they are made again on the tree's *twin*: the same source,
+ * parsed with tl_whatwg_confine_noscript. */
 #pragma once
 
 #include "dom/edits.h"

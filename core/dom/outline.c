@@ -120,9 +120,11 @@ static inline bool are_same_marks(const reader *a, const reader *b) {
     if (a->walk.is_leaving)
         return true;
     if (one->kind != TL_NODE_ELEMENT)
-        return tl_equal(tl_dom_leaf(a->dom, a->walk.id).markup, tl_dom_leaf(b->dom, b->walk.id).markup);
+        return tl_equal(tl_dom_leaf(a->dom, a->walk.id).markup,
+                        tl_dom_leaf(b->dom, b->walk.id).markup);
     /* An unknown name is in the tag, and each tree has an atom of its own for it. */
-    bool is_same_name = one->name == other->name || (one->name >= TL_KNOWN_NAMES && other->name >= TL_KNOWN_NAMES);
+    bool is_same_name =
+        one->name == other->name || (one->name >= TL_KNOWN_NAMES && other->name >= TL_KNOWN_NAMES);
     return is_same_name && one->space == other->space &&
            (one->name < TL_KNOWN_NAMES || tl_dom_has_bytes(a->dom, a->walk.id)) &&
            tl_equal(tl_dom_tag(a->dom, a->walk.id), tl_dom_tag(b->dom, b->walk.id));

@@ -23,7 +23,8 @@ typedef struct speller {
 
 static bool is_ascii(tl_bytes text) {
     const uint8_t *end = text.data + text.length;
-    return tl_scan.find_any_or_high(text.data, end, (const uint8_t[]){0x80, 0x80, 0x80, 0x80}) == end;
+    return tl_scan.find_any_or_high(text.data, end, (const uint8_t[]){0x80, 0x80, 0x80, 0x80}) ==
+           end;
 }
 
 void tl_encode(tl_encoder encoder, tl_bytes utf8, bool may_use_references, tl_buffer *out) {
@@ -105,7 +106,8 @@ static void learn_code(speller *self, const tl_model_text *model) {
          (length = tl_next_code(self->context, &search, encoding->family, model->raw, &at).length);
          at += length) {
         tl_bytes raw = {model->raw.data + at, length};
-        learn(self, &self->model->code, tl_decoded(encoding, raw, model->decoding, &self->scratch), raw);
+        learn(self, &self->model->code, tl_decoded(encoding, raw, model->decoding, &self->scratch),
+              raw);
     }
 }
 
@@ -130,7 +132,8 @@ static tl_bytes character_at(const uint8_t *p, const uint8_t *end) {
 }
 
 /* Takes the bytes at `p`, beyond ASCII, that are read as one character. */
-static bool reads_as_replacement(speller *self, const uint8_t *p, const uint8_t *end, tl_bytes *raw) {
+static bool reads_as_replacement(speller *self, const uint8_t *p, const uint8_t *end,
+                                 tl_bytes *raw) {
     const tl_encoding *encoding = &self->context->encoding;
     if (encoding->family != TL_UTF8) {
         *raw = (tl_bytes){p, tl_character_length(encoding->family, p, end)};
@@ -138,7 +141,8 @@ static bool reads_as_replacement(speller *self, const uint8_t *p, const uint8_t 
     }
     size_t announced = tl_utf8_announced_length(*p);
     *raw = (tl_bytes){p, 1};
-    while (raw->length < announced && p + raw->length < end && tl_utf8_continues_well(p, raw->length + 1))
+    while (raw->length < announced && p + raw->length < end &&
+           tl_utf8_continues_well(p, raw->length + 1))
         raw->length++;
     return raw->length != announced || tl_equal(*raw, REPLACEMENT);
 }
@@ -157,7 +161,8 @@ static void learn_invalid_bytes(speller *self, tl_model_text *model) {
             return;
         }
         text += REPLACEMENT.length;
-        model->invalid[model->invalid_count++] = (tl_invalid_bytes){raw, character_at(text, text_end)};
+        model->invalid[model->invalid_count++] =
+            (tl_invalid_bytes){raw, character_at(text, text_end)};
         text = find_replacement(text, text_end);
     }
     /* Some came from a NUL or a reference, so which is which is not known. */
@@ -241,7 +246,8 @@ static void add_code_and_lines(speller *self, tl_bytes text) {
     tl_opaque_search search = {0};
     size_t done = 0;
     for (size_t at = 0, length;
-         self->model->code.raw && (length = tl_next_code(&in_utf8, &search, TL_UTF8, text, &at).length);
+         self->model->code.raw &&
+         (length = tl_next_code(&in_utf8, &search, TL_UTF8, text, &at).length);
          at += length) {
         tl_bytes code = {text.data + at, length}, raw = spelling_of(&self->model->code, code);
         if (!raw.length)
@@ -275,7 +281,8 @@ void tl_spell(const tl_context *context, tl_encoder encoder, tl_bytes text, bool
     if (model && !model->is_learnt)
         learn_model(&self, model);
     if (model && model->lines.raw && !out->failed) {
-        self.restores_invalid = model->invalid_count && model->invalid_count == count_replacements(text);
+        self.restores_invalid =
+            model->invalid_count && model->invalid_count == count_replacements(text);
         add_code_and_lines(&self, text);
     } else {
         add_plainly(&self, text);

@@ -71,7 +71,8 @@ static bool has_same_code(const tl_context *context, tl_bytes text, tl_bytes old
         size_t start = at, length = tl_next_code(context, &search, TL_UTF8, text, &at).length;
         size_t old_length = tl_next_code(context, &old_search, TL_UTF8, old, &old_at).length;
         if (has_opening_delimiter(context, (tl_bytes){text.data + start, at - start}) ||
-            !tl_equal((tl_bytes){text.data + at, length}, (tl_bytes){old.data + old_at, old_length}))
+            !tl_equal((tl_bytes){text.data + at, length},
+                      (tl_bytes){old.data + old_at, old_length}))
             return false;
         if (!length)
             return true;
@@ -201,7 +202,7 @@ static bool starts_with_name(tl_bytes text, tl_bytes name) {
 }
 
 bool tl_fits_raw_text(const tl_context *context, tl_bytes element_name, tl_bytes text,
- tl_bytes old) {
+                      tl_bytes old) {
     bool is_script = tl_equal_ignoring_case(element_name, TL_LITERAL("script"));
     /* After "<!--" and "<script", a script's end tag would not end it, until "-->". */
     bool is_escaped = false, is_double_escaped = false;

@@ -27,7 +27,8 @@ bool tl_has_code(const tl_context *context, tl_bytes source);
 
 /* Where nothing can be escaped: whether it would be read back as it is. Text that takes the place
  * of `old` may have all of that one's template code, and no other. */
-bool tl_fits_raw_text(const tl_context *context, tl_bytes element_name, tl_bytes text, tl_bytes old);
+bool tl_fits_raw_text(const tl_context *context, tl_bytes element_name, tl_bytes text,
+                      tl_bytes old);
 bool tl_fits_comment(const tl_context *context, tl_bytes text, tl_bytes old);
 bool tl_is_attribute_name(const tl_context *context, tl_bytes name);
 bool tl_is_element_name(const tl_context *context, tl_bytes name);

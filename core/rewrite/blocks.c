@@ -53,7 +53,8 @@ bool tl_meet_code(tl_editor *editor, const tl_event *event) {
     bool is_code = event->kind == TL_EVENT_LEAF && event->token_kind == TL_TOKEN_OPAQUE;
     bool is_plain = event->kind == TL_EVENT_LEAF && event->token_kind == TL_TOKEN_TEXT &&
                     event->decoding == TL_DECODE_DATA;
-    if (!is_code && (is_plain || !tl_has_code(editor->writer.output.context, bytes_of(editor, event))))
+    if (!is_code &&
+        (is_plain || !tl_has_code(editor->writer.output.context, bytes_of(editor, event))))
         return false;
     tl_block_change change =
         editor->client.meet_code(editor->client.client, bytes_of(editor, event), event->start);

@@ -165,12 +165,14 @@ cdef tuple state_of(Tree tree):
     """The arguments of `_restore`: the source, how to parse it, and what edits have changed."""
     cdef tl_node_id id
     cdef list changes = []
+    cdef bint has_history
     cdef tl_buffer *log = &tree.history.moves
     cdef size_t index
     tree.hold()
     try:
         if log.failed:
             raise MemoryError
+        has_history = tree.history.is_kept
         moves = [(<uint32_t *>log.data)[index] for index in range(log.length // sizeof(uint32_t))]
         for id in range(tree.dom.count if tree.is_edited else 0):
             if has_flag(tree, id, TL_NODE_EDITS):
@@ -191,7 +193,7 @@ cdef tuple state_of(Tree tree):
         tree.fragment,
     )
     state = PICKLE_VERSION, whole_source(tree), options, tree.parsed_count, changes
-    return (*state, moves) if tree.history.is_kept else state
+    return (*state, moves) if has_history else state
 
 
 def _restore(version, source, options, parsed_count, changes, moves=None):

@@ -17,10 +17,10 @@ cdef object whole_source(Tree tree):
 
 
 cdef object to_source(Tree tree):
-    if not tree.is_edited:
-        return whole_source(tree)
     tree.hold()
     try:
+        if not tree.is_edited:
+            return whole_source(tree)
         if tree.history.is_kept:
             return faithful_splicing(edited_twin(tree), True)
         return faithful_splicing(tree, False)
