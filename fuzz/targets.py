@@ -28,7 +28,7 @@ RARITIES = [
     "<b><div><select><option>a</option><selectedcontent>b<option selected>c</select></b>",
     "<p>a<b>c</b><img>d<div>e<br><p>f<hr>g</div><a href=h>i<img alt=j></a>k<input>l" * 2,
     "<html a=1><body b=2>x<html C=3 a=4><body d='5'><table> a<tr>b</table>",
-    "<head><noscript><img id=1>a</noscript> <title>b</title><body><p><noscript><div></noscript></p>",
+    "<head><noscript><img id=1>a</noscript> <title></title><body><p><noscript><div></noscript></p>",
     "<head><img><p id=a>x<body class=a>y",
     "<base href=/a/><a href=b>c<img alt=d srcset='e 1x, f 2x'></a><style>@import 'g'</style>",
     "<style>@import 'a';@namespace b url(c);p{d:u\\72l(e\\)),image-set('f' 1x)/*g*/!important}",

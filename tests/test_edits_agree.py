@@ -1,5 +1,6 @@
 """The tree, the Rewriter and token filters make one edit alike, as a browser reads the results."""
 
+import functools
 import itertools
 import pickle
 import random
@@ -137,29 +138,39 @@ def test_all_three_give_the_same_tree(edit, grammar):
     assert compared > 80
 
 
-def outline(document):
-    """Each character and element, with the elements around it; and apart, its formatting."""
+def outline(parent, path=(), formatting=frozenset()):
+    """Each character and element, with the elements around it; and the formatting of each Z."""
+    for node in parent:
+        if node.kind != "element":
+            yield from ((path, each, each == "Z" and formatting) for each in node.text)
+        elif node.tag in ("a", "b") and node.namespace == "html":
+            yield from outline(node, path, formatting | {(node.tag, *node.attrs.items())})
+        else:
+            here = (*path, (node.tag, *node.attrs.items()))
+            yield here, None, False
+            yield from outline(node, here, formatting)
 
-    def below(parent, path, formatting):
-        for node in parent:
-            if node.kind != "element":
-                yield from (((*path, each), formatting) for each in node.text)
-            elif node.tag in ("a", "b") and node.namespace == "html":
-                yield from below(node, path, formatting | {(node.tag, *node.attrs.items())})
-            else:
-                here = (*path, (node.tag, *node.attrs.items()))
-                yield here, formatting
-                yield from below(node, here, formatting)
 
-    return list(below(document, (), frozenset()))
+@functools.cache
+def formatted_soup(seed):
+    rng = random.Random(seed)
+    tokens = tagloom.tokenize(selector_soup.document(seed))
+    source = "<body>" + "".join(token.raw + "Z" * (rng.random() < 0.3) for token in tokens)
+    # One of the documented exceptions: formatting end tags that end no element.
+    while spans := [
+        repair.span
+        for repair in tagloom.parse(source).repairs
+        if repair.kind == "cruft" and repair.token_name in ("a", "b")
+    ]:
+        source = source[: spans[0][0]] + source[spans[0][1] :]
+    return source
 
 
 @pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
 def test_an_edit_gives_the_tree_that_editing_the_tree_gives(edit):
     selector = ":is(div, p, li, ul, span, x-y, a, b):is(.a, [title], [lang])"
-    reopened = 0
-    for seed in range(400):
-        source = "<body>" + selector_soup.document(seed)
+    reopened = reaching_otherwise = 0
+    for source in map(formatted_soup, range(400)):
         document = tagloom.parse(source)
         kinds = {repair.kind for repair in document.repairs}
         for element in document.select(selector):
@@ -169,12 +180,12 @@ def test_an_edit_gives_the_tree_that_editing_the_tree_gives(edit):
             continue
         reopened += "reopened" in kinds
         streamed = tagloom.parse(through_rewriter(source, selector, edit))
-        for got, wanted in itertools.zip_longest(outline(streamed), outline(document)):
-            # Unclosed formatting applies to inserted text too.
-            is_inserted = wanted[0][-1] in set("<!;&mp\n/>ab")
-            assert got[0] == wanted[0], source
-            assert got[1] >= wanted[1] if is_inserted else got[1] == wanted[1], source
+        got, wanted = list(outline(streamed)), list(outline(document))
+        assert [each[:2] for each in got] == [each[:2] for each in wanted], source
+        reaching_otherwise += got != wanted
     assert reopened > 50
+    # Another exception: formatting that waits to be reopened, and meets a tag of its name.
+    assert reaching_otherwise <= 2
 
 
 PIXEL = "<head><noscript><img src=p></noscript><title>t</title></head><body>x"
@@ -219,7 +230,8 @@ def test_a_tree_with_a_leaking_noscript_takes_every_kind_of_edit():
     document.select_one("i").unwrap()
     document.select_one("img").wrap("a")
     document.body.append(document.select_one("noscript"))
-    expected = "<head><title>t</title></head><body>\n<x-z>a</x-z>&lt;c<noscript><a><img src=p></a></noscript>"
+    expected = "<head><title>t</title></head><body>\n<x-z>a</x-z>&lt;c"
+    expected += "<noscript><a><img src=p></a></noscript>"
     assert document.to_source() == pickle.loads(pickle.dumps(document)).to_source() == expected
 
 

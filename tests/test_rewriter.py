@@ -213,7 +213,7 @@ def test_text_flows_unless_a_handler_can_still_change_it():
     [
         ("template", "<tr x><td>a<tr><td>b", "<tr><td>b"),
         ("tr", "<td>a<td x>b", "<td>a"),
-        ("svg", "<title><g x/></title>", "<title></title>"),
+        ("svg", "<style><g x/></style>", "<style></style>"),
         ("textarea", "<b x></b>", "<b x></b>"),
     ],
 )

@@ -329,7 +329,9 @@ def test_random_edits(grammar):
             continue
         spliced += 1
         assert again.to_source() == source, seed
-        if grammar is None and "selectedcontent" not in source:
+        # What belongs to a noscript is decided as with scripting on.
+        has_noscript = "<noscript" in soup(seed, 14).lower()
+        if grammar is None and "selectedcontent" not in source and not has_noscript:
             assert solid_text(tagloom.parse(source)) == solid_text(document), seed
     assert spliced > (1000 if grammar else 600)
 

@@ -107,8 +107,7 @@ void tl_write_start_tag(tl_markup_writer *self, tl_node_id id, bool in_place) {
         tl_buffer_append(output(self), tl_dom_tag(dom, id));
     else
         tl_tag_rename(dom->context, TL_LITERAL("<x>"), name_of(self, node), output(self));
-    if (!dom->traits && node->space == TL_NAMESPACE_HTML &&
-        tl_categories(node->name) & TL_IS_NEWLINE_IGNORING)
+    if (tl_dom_ignores_newline(dom, node))
         self->newline_eater_end = output(self)->length;
 }
 

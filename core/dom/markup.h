@@ -25,3 +25,8 @@ void tl_write_end_tag(tl_markup_writer *writer, tl_node_id element, bool even_if
 void tl_write_subtree(tl_markup_writer *writer, tl_node_id top);
 /* Frees the writer, and passes on any failure to the output. */
 void tl_markup_writer_finish(tl_markup_writer *writer);
+
+static inline bool tl_dom_ignores_newline(const tl_dom *dom, const tl_node *element) {
+    return !dom->traits && element->space == TL_NAMESPACE_HTML &&
+           tl_categories(element->name) & TL_IS_NEWLINE_IGNORING;
+}

@@ -4,6 +4,7 @@
 #include "dom/splice.h"
 
 #include "dom/markup.h"
+#include "tokenizer/decode.h"
 
 typedef enum action { KEEP_PIECE, START_TAG, END_TAG, INSERT, DROP } action;
 
@@ -62,6 +63,15 @@ static tl_node_id plan_insertions(plan *self, tl_node_id first) {
     return last;
 }
 
+/* If a pre ignored it, it belongs to no node, and would show once the pre is gone. */
+static void drop_ignored_newline(plan *self, tl_node_id element) {
+    uint32_t start = tl_dom_inner_start(self->dom, element);
+    tl_bytes rest = tl_dom_source(self->dom, start, (uint32_t)self->dom->source.length);
+    size_t length = tl_leading_newline(rest, TL_DECODE_REFERENCES);
+    if (length)
+        add(self, DROP, element, start, start + (uint32_t)length);
+}
+
 static void plan_start_tag(plan *self, tl_node_id id) {
     const tl_node *node = &self->dom->nodes[id];
     const tl_late_tag *late = &self->dom->late_tags[node->name == TL_BODY];
@@ -69,6 +79,8 @@ static void plan_start_tag(plan *self, tl_node_id id) {
         add(self, START_TAG, id, late->start, late->end);
     else
         add(self, START_TAG, id, node->start, tl_dom_inner_start(self->dom, id));
+    if (node->flags & TL_NODE_NEW_END_TAG && !tl_dom_ignores_newline(self->dom, node))
+        drop_ignored_newline(self, id);
 }
 
 static void plan_tree(plan *self) {
@@ -100,6 +112,8 @@ static void plan_departure(plan *self, tl_node_id top) {
             walk.is_leaving = true;
         } else if (walk.is_leaving && node->flags & TL_NODE_UNWRAPPED) {
             add(self, DROP, walk.id, node->start, tl_dom_inner_start(self->dom, walk.id));
+            if (tl_dom_ignores_newline(self->dom, node))
+                drop_ignored_newline(self, walk.id);
             add(self, DROP, walk.id, node->inner_end, node->end);
         } else if (walk.is_leaving) {
             add(self, DROP, walk.id, node->start, node->end);

@@ -84,9 +84,17 @@ void tl_writer_imply_end(tl_writer *self, tl_name atom, tl_named element, uint64
     size_t start = self->other_names.length;
     if (!atom)
         tl_buffer_append(&self->other_names, element.name);
-    self->implied[self->implied_count++] =
-        (tl_implied_end){tag_offset, atom, element.space, start, self->other_names.length - start};
+    self->implied[self->implied_count++] = (tl_implied_end){
+        tag_offset, atom, element.space, start, self->other_names.length - start, false};
     check_memory(self, self->other_names.failed);
+}
+
+void tl_writer_imply_reopening(tl_writer *self, uint64_t tag_offset, tl_bytes tag) {
+    size_t count = self->implied_count;
+    if (count && tag.length)
+        tl_writer_imply_end(self, TL_NO_NAME, (tl_named){tag, TL_NAMESPACE_HTML}, tag_offset);
+    if (self->implied_count > count)
+        self->implied[count].is_reopening = true;
 }
 
 static tl_named implied_element(const tl_writer *self, size_t index) {
@@ -113,10 +121,23 @@ void tl_writer_end_tag(tl_writer *self, tl_bytes name) {
     tl_buffer_free(&tag);
 }
 
+/* A parser does not reopen an element whose end tag has been written. */
+static void reopen(tl_writer *self, uint64_t tag_offset, tl_bytes tag) {
+    tl_bytes written;
+    if (tl_writer_recall(self, tag_offset, &written) != TL_TAG_NOT_REOPENED)
+        return;
+    tl_output_write(&self->output, tag);
+    tl_writer_remember(self, tag_offset, TL_TAG_CHANGED, tag);
+}
+
 void tl_writer_write_ends(tl_writer *self, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const tl_implied_end *end = &self->implied[i];
         tl_bytes name = implied_element(self, i).name;
+        if (end->is_reopening) {
+            reopen(self, end->tag_offset, name);
+            continue;
+        }
         bool is_html = end->space == TL_NAMESPACE_HTML;
         if (is_html && end->name == TL_PLAINTEXT)
             tl_writer_refuse(self, TL_FOLLOWS_PLAINTEXT, name);
@@ -130,6 +151,9 @@ void tl_writer_write_ends(tl_writer *self, size_t count) {
 static bool ends_what_is_owed(const tl_writer *self, const tl_kept *token, tl_bytes tag) {
     if (!token->parent.name.length || !tag.length)
         return false;
+    for (size_t i = 0; i < self->implied_count; i++)
+        if (self->implied[i].is_reopening)
+            return false;
     size_t count = 0;
     tl_named *open = tl_reallocate(NULL, (self->implied_count + 1) * sizeof *open);
     if (!open)

@@ -44,6 +44,7 @@ typedef struct tl_implied_end {
     tl_name name; /* if TL_NO_NAME, the name lies in the writer's `other_names` */
     tl_namespace space;
     size_t name_start, name_length;
+    bool is_reopening; /* no end but a start, whose whole tag lies in `other_names` */
 } tl_implied_end;
 
 /* A token that stays in the output, as it is or in another form. */
@@ -86,6 +87,9 @@ void tl_writer_refuse(tl_writer *writer, tl_refusal refusal, tl_bytes name);
 
 /* Notes that the next token ends an element. `atom` is its name if that is a known one. */
 void tl_writer_imply_end(tl_writer *writer, tl_name atom, tl_named element, uint64_t tag_offset);
+/* Notes that the next token goes on to reopen a formatting element, which the output has as `tag`.
+ */
+void tl_writer_imply_reopening(tl_writer *writer, uint64_t tag_offset, tl_bytes tag);
 /* Writes the first implied ends, and forgets them all. */
 void tl_writer_write_ends(tl_writer *writer, size_t count);
 /* The part of tl_writer_settle that has work to do. */

@@ -1,4 +1,5 @@
 /* The replay's loop, the open elements, and the tokens that make no node. */
+#include "markup/tag_edit.h"
 #include "rewrite/editing.h"
 
 enum { SCOPE_HAS_HANDLERS = TL_SCOPE_HAS_TEXT | TL_SCOPE_HAS_COMMENTS };
@@ -128,6 +129,25 @@ void tl_pass_token(tl_editor *editor, const tl_event *event, bool is_hidden) {
         keep(editor, event);
 }
 
+/* Whether an element that is now unwrapped or renamed may be all that kept an ignored end tag from
+ * its element. A grammar's stray tags stay, as another branch of a template may need them. */
+static bool may_now_count(const tl_editor *editor, const tl_event *stray) {
+    enum { FARTHEST = 64 };
+    if (!editor->held_count || stray->token_kind != TL_TOKEN_END_TAG || !has_token(stray) ||
+        editor->writer.dialect.grammar)
+        return false;
+    tl_bytes name = tl_tag_name(editor->writer.output.context, bytes_of(editor, stray));
+    bool is_changed = false;
+    uint32_t handle = editor->current;
+    for (size_t i = 0; handle && i < FARTHEST; i++, handle = editor->frames[handle].below) {
+        const frame *element = &editor->frames[handle];
+        if (tl_equal_ignoring_case(name, named(element).name))
+            return is_changed;
+        is_changed |= !element->is_written || element->is_renamed;
+    }
+    return handle && is_changed;
+}
+
 static void pass_stray(tl_editor *editor, const tl_event *event) {
     bool is_hidden = current_frame(editor)->hides_content;
     tl_edit *edit = NULL;
@@ -136,7 +156,7 @@ static void pass_stray(tl_editor *editor, const tl_event *event) {
     if (edit)
         substitute(editor, event, edit->tag);
     else
-        tl_pass_token(editor, event, is_hidden);
+        tl_pass_token(editor, event, is_hidden || may_now_count(editor, event));
 }
 
 static void pass_late_tag(tl_editor *editor, const tl_event *event) {

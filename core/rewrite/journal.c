@@ -393,10 +393,10 @@ static void give_unfinished_text(tl_journal *journal, const tl_tokenizer *tokeni
         size_t known = journal->blank > text->offset ? (size_t)(journal->blank - text->offset) : 0;
         known = known < text->raw.length ? known : text->raw.length;
         tl_bytes rest = {text->raw.data + known, text->raw.length - known};
-        if (tl_leading_space(rest, TL_DECODE_REFERENCES | TL_DECODE_DROP_NUL |
-                                       TL_DECODE_DROP_EMPTY_END_TAGS) == rest.length) {
+        unsigned any = TL_DECODE_REFERENCES | TL_DECODE_DROP_NUL | TL_DECODE_DROP_EMPTY_END_TAGS;
+        if (tl_leading_space(rest, any) == rest.length) {
             journal->blank = tl_token_end(text);
-            if (!builder->merely_inserts_text)
+            if (!builder->merely_inserts_text || tl_leading_nothing(rest, any) == rest.length)
                 return;
         }
     }

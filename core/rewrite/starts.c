@@ -69,8 +69,11 @@ static void write_new_tag(tl_editor *editor, const tl_event *event, const frame 
 static void write_start_tag(tl_editor *editor, const tl_event *event, const frame *element,
                             const tl_edit *edit) {
     if (edit && edit->fate != TL_KEPT) {
-        if (is_formatting(element))
+        if (is_formatting(element)) {
+            /* An <a> ends the last one for good, but any other tag would have it reopened. */
+            write_implied_ends(editor);
             remember(editor, element, edit, TL_LITERAL(""));
+        }
         drop(editor, event);
     } else if (edit && element->is_empty && has_new_content(edit)) {
         tl_buffer opened = {0};
@@ -99,8 +102,10 @@ static void write_copied_tag(tl_editor *editor, const tl_event *event, const fra
     tl_bytes reopened = tl_event_tag(event);
     write_owed_ends(editor);
     tl_writer_recall(&editor->writer, event->tag_offset, &reopened);
-    if (tl_equal(reopened, wanted))
+    if (tl_equal(reopened, wanted)) {
+        tl_writer_imply_reopening(&editor->writer, event->tag_offset, wanted);
         return;
+    }
     write_implied_ends(editor);
     reopened = tl_event_tag(event);
     tl_writer_recall(&editor->writer, event->tag_offset, &reopened);
