@@ -42,9 +42,13 @@ class LinkColumns:
             return array(name, arrow.int64(), (_VALIDITY, _DATA))
 
         mapping = arrow.map_(arrow.string(), arrow.string())
+        # PyArrow 16 aborts on keys whose nulls have not been counted.
+        count, *buffers = columns["attribute_names"]
+        keys = arrow.StringArray.from_buffers(
+            count, arrow.py_buffer(buffers[_OFFSETS]), arrow.py_buffer(buffers[_DATA]), null_count=0
+        )
         pairs = arrow.StructArray.from_arrays(
-            [strings("attribute_names"), strings("attribute_values")],
-            fields=[mapping.key_field, mapping.item_field],
+            [keys, strings("attribute_values")], fields=[mapping.key_field, mapping.item_field]
         )
         words = arrow.list_(arrow.string())
         return {
