@@ -23,6 +23,7 @@ TREE_TESTS = [
 STARTS = [*[""] * 20, "> ", "+ ", "~ "]
 # Most tag soup has a match for these, so an early stop has something to get wrong.
 BROAD = ["body *", "body > * + *", "b *", "* > p", "body :last-child", "td", "body * *:empty"]
+BROAD += ["~ *", "~ * *", "~ * + *"]
 ENDS = [*[""] * 12, "::text", " ::text", "::attr(id)"]
 
 

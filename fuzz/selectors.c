@@ -78,8 +78,9 @@ static void search_tree(job *j, const tl_program *program) {
         search_twice(j, search, &found);
         if (is_running(j) && gives_elements_under_scope(program))
             compare_with_each(j, search, &found);
-        for (search.scope = 1; search.scope < dom.count && is_running(j); search.scope *= 2) {
-            if (j->settings.choices[2] & TAKES_SHARES && !program->varies_under_scope)
+        for (search.scope = 1; search.scope < dom.count && is_running(j);
+             search.scope += search.scope / 2 + 1) {
+            if (j->settings.choices[2] & TAKES_SHARES)
                 known.steps = UINT32_MAX;
             search.most = search.most == 1 ? SIZE_MAX : 1;
             if (dom.nodes[search.scope].kind == TL_NODE_ELEMENT)

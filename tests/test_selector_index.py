@@ -160,6 +160,8 @@ ROWS = 50_000
         ("body:has(> h2) p", 0),
         ("body:contains(y) p", 0),
         ("+ div > p", ROWS - 1),
+        ("~ h2", 0),
+        ("~ :last-child p, ~ h2", ROWS - 1),
     ],
 )
 def test_a_search_from_each_row_is_linear(selector, count):
@@ -173,6 +175,41 @@ def test_a_search_from_each_row_is_linear(selector, count):
 def test_a_search_from_each_level_is_linear(selector, count):
     levels = tagloom.parse("<div>" * (ROWS - 1) + "<div class=last><b>").select("div")
     assert sum(len(level.select(selector)) for level in levels) == count
+
+
+def test_a_climb_from_each_level_is_linear():
+    levels = tagloom.parse("<div id=top>" + "<div>" * ROWS).select("div")
+    assert all(level.closest("#top") is levels[0] for level in reversed(levels))
+
+
+FROM_EACH = ["b", ".a", "p ~ b, [title]", "b ::text", "::attr(id)", "> *", ":scope b", "~ b"]
+FROM_EACH += [
+    "~ * b",
+    "~ * > .a, ~ p",
+    "~ b ~ b",
+    "~ * + b",
+    "~ :is(:scope + *)",
+    "~ b, b",
+    "~ *::text",
+]
+
+
+@pytest.mark.parametrize("selector", FROM_EACH)
+def test_searches_that_share_their_work_find_what_each_finds_alone(selector):
+    """Long lists within long lists, searched in turn and at random."""
+    rng = random.Random(selector)
+    items = ["<p>x</p>", "<b id=i>y</b>", "<div><b class=a>z</b></div>", "<i title></i>", "<!---->"]
+    items += ["<template><b></b><b></b></template>", *["<br>"] * 6]
+    doc = tagloom.parse("".join("<div>" + "".join(rng.choices(items, k=70)) for _ in range(4)))
+    elements = [node for node in doc.descendants() if node.kind == "element"]
+    alone = {}
+    for element in elements:
+        doc.create_text("an edit makes searches start afresh")
+        alone[element] = element.select_values(selector)
+    assert any(alone.values())
+    for element in [*elements * 3, *rng.choices(elements, k=500)]:
+        assert element.select_value(selector) == next(iter(alone[element]), None)
+        assert element.select_values(selector) == alone[element]
 
 
 def test_contains_is_linear_from_the_inside_out():

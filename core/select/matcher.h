@@ -24,9 +24,10 @@ typedef struct tl_knowledge {
     size_t count;
     uint32_t *type_counts; /* for each atom; all zeros between uses */
     tl_memo closest;
-    size_t steps; /* of its long searches from elements */
+    size_t steps; /* of its long searches from elements, since `all` was found */
     bool has_all;
-    tl_selection all; /* the document's matches */
+    tl_selection all; /* the matches under `top` */
+    tl_node_id top;
 } tl_knowledge;
 
 void tl_knowledge_clear(tl_knowledge *known);

@@ -85,6 +85,7 @@ bool tl_program_prepare(tl_program *program) {
         program->regions |= clause->regions;
         program->uses_scope |= uses_scope;
         program->varies_under_scope |= uses_scope && !(clause->regions & TL_AT_SCOPE);
+        program->varies_beside_scope |= !(clause->regions & TL_ANYWHERE_AFTER);
     }
     return !program->streams || (assign_slots(program) && index_clauses(program));
 }

@@ -84,8 +84,9 @@ typedef struct tl_test {
 } tl_test;
 
 /* Where a tree's search looks for a clause's matches: at the node that is searched, under it, and
- * at or under its later siblings. */
-enum { TL_AT_SCOPE = 1, TL_UNDER_SCOPE = 2, TL_BESIDE_SCOPE = 4 };
+ * at or under its later siblings. TL_ANYWHERE_AFTER adds that it makes no difference which of a
+ * match's earlier siblings is searched, as in "~ p". */
+enum { TL_AT_SCOPE = 1, TL_UNDER_SCOPE = 2, TL_BESIDE_SCOPE = 4, TL_ANYWHERE_AFTER = 8 };
 
 /* A tree's outcomes. Any other is the index of a test that names the attribute to give. */
 enum { TL_GIVES_ELEMENT, TL_GIVES_TEXT };
@@ -132,7 +133,8 @@ typedef struct tl_program {
     unsigned regions; /* of any clause */
     bool remembers;   /* a test looks at other nodes, so a tree's search may keep what it finds */
     bool uses_scope;
-    bool varies_under_scope; /* whether a node matches may depend on which ancestor is searched */
+    bool varies_under_scope;  /* whether a node matches may depend on which ancestor is searched */
+    bool varies_beside_scope; /* some clause lacks TL_ANYWHERE_AFTER */
     bool counts_types;
     tl_index index;     /* a stream's clauses */
     unsigned key_kinds; /* 1 << kind for those of its keys that attributes give */

@@ -252,11 +252,12 @@ static void walk_regions(searcher *s) {
     if (program->regions & TL_UNDER_SCOPE)
         s->steps += walk_under(s, id, TL_UNDER_SCOPE);
     for (uint32_t left = program->siblings; left && !is_done(s) && (id = nodes[id].next);) {
+        s->steps++;
         if (nodes[id].kind != TL_NODE_ELEMENT)
             continue;
         left--;
         try_clauses(s, id, TL_BESIDE_SCOPE);
-        walk_under(s, id, TL_BESIDE_SCOPE);
+        s->steps += walk_under(s, id, TL_BESIDE_SCOPE);
     }
 }
 
@@ -276,40 +277,67 @@ static void search_afresh(searcher *s) {
     }
 }
 
-/* From elements that lie in one another */
+/* From elements that lie in one another, or look at all that follows them
+ *
+ * Their searches meet the same nodes again and again. Once that has cost more than one search of
+ * all those nodes, each takes its share of that one's matches. */
 
-/* Their searches meet the same nodes again and again. Once that has cost more than a search of the
- * document, each takes its share of that one's matches. */
+static bool can_share(const tl_search *search) {
+    const tl_program *program = search->program;
+    return search->scope != TL_DOCUMENT &&
+           !(program->varies_under_scope && program->varies_beside_scope);
+}
+
+static bool find_all(const tl_search *search, tl_node_id top) {
+    const tl_node *nodes = search->dom->nodes;
+    tl_knowledge *known = search->known;
+    tl_search whole = *search;
+    whole.scope = TL_DOCUMENT;
+    whole.most = SIZE_MAX;
+    whole.known = NULL;
+    if (search->program->varies_under_scope)
+        for (whole.scope = nodes[top].first_child; nodes[whole.scope].kind != TL_NODE_ELEMENT;)
+            whole.scope = nodes[whole.scope].next;
+    known->top = top;
+    known->steps = 0;
+    known->has_all =
+        tl_catalog_number(search->catalog, search->dom) && tl_select(&whole, &known->all);
+    return known->has_all;
+}
+
 static bool takes_share(searcher *s, const tl_search *search) {
     const tl_dom *dom = search->dom;
-    tl_knowledge *known = search->known;
-    if (!known || known->steps / 2 <= dom->count || search->scope == TL_DOCUMENT ||
-        dom->nodes[search->scope].flags & TL_NODE_TEMPLATE)
+    const tl_knowledge *known = search->known;
+    const tl_node *scope = &dom->nodes[search->scope];
+    if (!known || !(known->steps || known->has_all) || !can_share(search) ||
+        scope->flags & TL_NODE_TEMPLATE || scope->parent == TL_NO_PARENT)
         return false;
-    if (!known->has_all) {
-        tl_search whole = *search;
-        whole.scope = TL_DOCUMENT;
-        whole.most = SIZE_MAX;
-        whole.known = NULL;
-        known->has_all = tl_select(&whole, &known->all);
+    tl_node_id top = search->program->varies_under_scope ? scope->parent : TL_DOCUMENT;
+    if (!known->has_all || known->top != top) {
+        const tl_order *places = s->catalog->places;
+        if (known->steps / 2 <= (places ? places[top].end - places[top].order : dom->count))
+            return false;
+        s->matcher.failed |= !find_all(search, top);
     }
-    s->matcher.failed |= !known->has_all || !tl_catalog_number(s->catalog, dom);
     return !s->matcher.failed && !s->catalog->places[search->scope].is_apart;
 }
 
 static void take_share(searcher *s, const tl_selection *all) {
     tl_order scope = s->catalog->places[s->matcher.scope];
+    bool is_beside = s->matcher.program->varies_under_scope;
+    uint32_t first = is_beside ? scope.end : scope.order + 1;
+    uint32_t limit = is_beside ? UINT32_MAX : scope.end;
     try_clauses(s, s->matcher.scope, TL_AT_SCOPE);
     size_t next = 0;
     for (size_t end = all->count; next < end;) {
         size_t middle = next + (end - next) / 2;
-        if (tl_catalog_order(s->catalog, all->matches[middle].node) <= scope.order)
+        if (tl_catalog_order(s->catalog, all->matches[middle].node) < first)
             next = middle + 1;
         else
             end = middle;
     }
     for (; next < all->count && !is_done(s); next++) {
-        if (tl_catalog_order(s->catalog, all->matches[next].node) >= scope.end)
+        if (tl_catalog_order(s->catalog, all->matches[next].node) >= limit)
             break;
         add(s, s->found, all->matches[next]);
     }
@@ -323,8 +351,7 @@ bool tl_select(const tl_search *search, tl_selection *selection) {
         take_share(&s, &search->known->all);
     else
         search_afresh(&s);
-    if (s.steps > FEW_STEPS && search->scope != TL_DOCUMENT &&
-        !search->program->varies_under_scope) {
+    if (s.steps > FEW_STEPS && can_share(search)) {
         search->catalog->has_long_searches = true;
         if (search->known)
             search->known->steps += s.steps;

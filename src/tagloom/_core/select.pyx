@@ -23,6 +23,9 @@ cdef extern from "select/keys.h":
 
 
 cdef extern from "select/program.h":
+    enum:
+        TL_ANYWHERE_AFTER
+
     bint tl_program_prepare(tl_program *program)
     void tl_program_free(tl_program *program)
 
@@ -71,6 +74,7 @@ DEEPEST_PROGRAM = TL_DEEPEST_PROGRAM
 AT_SCOPE = TL_AT_SCOPE
 UNDER_SCOPE = TL_UNDER_SCOPE
 BESIDE_SCOPE = TL_BESIDE_SCOPE
+ANYWHERE_AFTER = TL_ANYWHERE_AFTER
 GIVES_ELEMENT = TL_GIVES_ELEMENT
 GIVES_TEXT = TL_GIVES_TEXT
 UNBOUNDED = TL_UNBOUNDED

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from tagloom._core.select import (
+    ANYWHERE_AFTER,
     AT_SCOPE,
     BESIDE_SCOPE,
     DEEPEST_PROGRAM,
@@ -76,6 +77,7 @@ class Parser:
         self._gives_values = gives_values
         self._pseudo_classes: list[Token] = []  # those being read, outermost first
         self._definition_of: Token | None = None  # the user's pseudo-class that is being expanded
+        self._names_scope = False
 
     def compile(self, number: int) -> None:
         """Add the clauses of a program's selector with this number, or raise SelectorError."""
@@ -110,7 +112,7 @@ class Parser:
         ancestors: list[Condition] = [
             compound for (_, compound), (combinator, _) in pairwise(steps) if combinator in " >"
         ]
-        reach = _reach(steps, self._gives_values)
+        reach = _reach(steps, self._gives_values, self._names_scope)
         self._assembler.add_clause(condition, outcome, rarest_key(ancestors[::-1]), reach)
 
     def _pseudo_element(self, tokens: Tokens) -> Test | None:
@@ -213,6 +215,7 @@ class Parser:
 
     def _pseudo_class(self, token: Token, element_type: Test | None) -> Condition:
         name = token.word
+        self._names_scope |= name == "scope"
         if name in _PLAIN_TESTS:
             return self._test(_PLAIN_TESTS[name])
         if name in _ENDS_OF_TYPE:
@@ -328,13 +331,14 @@ def named(sign: str, name: str) -> Test:
     return Test(Kind.EQUALS, "id", name, Folding.IN_QUIRKS) if sign else Test(Kind.NAME, name)
 
 
-def _reach(steps: list[_Step], gives_values: bool) -> Reach:
+def _reach(steps: list[_Step], gives_values: bool, names_scope: bool) -> Reach:
     """Return where the matches lie. A selector that starts at the scope cannot get far from it."""
     combinators = "".join(combinator for combinator, _ in steps)
     depth = UNBOUNDED if " " in combinators else combinators.count(">")
     sideways = combinators[: len(combinators) - len(combinators.lstrip("+~"))]
     if steps[0][0] in ("+", "~"):
-        return Reach(BESIDE_SCOPE, depth, UNBOUNDED if "~" in sideways else len(sideways))
+        regions = BESIDE_SCOPE | (ANYWHERE_AFTER if sideways == "~" and not names_scope else 0)
+        return Reach(regions, depth, UNBOUNDED if "~" in sideways else len(sideways))
     if not steps[0][0] and _SCOPE not in steps[0][1].parts:
         depth = UNBOUNDED
     takes_scope = gives_values and _SCOPE in steps[-1][1].parts
