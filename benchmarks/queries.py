@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import scah
@@ -10,8 +10,8 @@ from frostwork._frostwork import Plan
 
 import tagloom
 from benchmarks import corpus
-from benchmarks.measure import Race
-from benchmarks.tree import turbo_parse
+from benchmarks.measure import OURS, Figure, Race, memory_growth, page_set
+from benchmarks.tree import PARSERS, turbo_parse
 
 WORKLOADS = corpus.workloads()
 
@@ -141,6 +141,33 @@ def read_rows(parse: Callable[[bytes], Any], page: bytes) -> list[list[str]]:
     return [[row.select_one(field).text for field in fields] for row in rows]
 
 
+def hold_queried_trees(parser: str, name: str) -> Callable[[], None]:
+    """Ours have answered enough to have every index. The peers' are only parsed."""
+    parse, pages = PARSERS[parser], page_set(name)
+    selectors = [*WORKLOADS.CLASSES, *WORKLOADS.FIELDS, *WORKLOADS.COMPLEX, *["[title], [alt]"] * 3]
+
+    def queried(page: bytes) -> object:
+        tree = parse(bytes(memoryview(page)))  # A copy, so that an input which is kept counts.
+        for selector in selectors if parser == OURS else ():
+            tree.select(selector)
+        return tree
+
+    def job() -> None:
+        list(map(queried, pages))
+
+    queried(b"<p>")
+    return job
+
+
+def sizes(_rounds: int) -> Iterator[str]:
+    for name in ("news", "dense"):
+        growths = {parser: memory_growth(hold_queried_trees, parser, name)[0] for parser in PARSERS}
+        ours = growths.pop(OURS)
+        yield f"{name:10}{OURS:28}{ours / 1e6:8.1f} MB"
+        for peer, growth in growths.items():
+            yield f"{'':10}{peer:28}{growth / 1e6:8.1f} MB {growth / ours:7.2f}x"
+
+
 JOBS = [
     race("classes", "Parse, select 20 classes and ids", WORKLOADS.CLASSES, 1.8),
     race("fields", "Parse, select 20 fields", WORKLOADS.FIELDS, 1.3),
@@ -161,4 +188,5 @@ JOBS = [
     ),
     race("extractor", "20 fields, through an Extractor", WORKLOADS.FIELDS, 1.5, with_extractor),
     title_race(),
+    Figure("size", "Memory for all trees, once queried (target 2x)", sizes),
 ]
