@@ -6,10 +6,12 @@ whose names start with an underscore hold what all commands have in common.
 """
 
 import argparse
+import contextlib
+import gc
 import importlib
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
 from tagloom.cli._console import FAILURE, INPUT_ERRORS, UsageError, describe, inert, report
@@ -41,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command line and returns its exit status."""
     stand_in_for_closed_streams()
     try:
-        with signals_as_interrupts():
+        with signals_as_interrupts(), _seldom_collecting():
             return _dispatch(list(sys.argv[1:] if argv is None else argv))
     except SystemExit as stop:
         if stop.code is None or isinstance(stop.code, int):
@@ -55,6 +57,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (*INPUT_ERRORS, ImportError) as error:
         report(describe(error))
         return FAILURE
+
+
+@contextlib.contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Modules stay, and most of a file's objects die with it: few searches for cycles pay."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(20_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _dispatch(argv: list[str]) -> int:

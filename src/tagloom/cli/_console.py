@@ -35,7 +35,7 @@ def paint(text: str, style: str, enabled: bool) -> str:
 
 def printable(text: str) -> str:
     """One line of the same length that cannot command a terminal."""
-    return text.translate(_CONTROLS)
+    return text if text.isprintable() else text.translate(_CONTROLS)
 
 
 def inert(text: str) -> str:

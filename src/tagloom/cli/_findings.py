@@ -54,6 +54,9 @@ class FindingPrinter:
         self.has_failures = False
         self._format, self._output, self._codes = format, output, codes or {}
         self._results: list[dict[str, Any]] = []
+        self._colour = in_colour(output)
+        # Whether `add` has a use for the file's text.
+        self.shows_source = format == "text" and output.isatty()
 
     def __enter__(self) -> Self:
         return self
@@ -62,14 +65,9 @@ class FindingPrinter:
         if self._format == "sarif" and error_type is None:
             print(to_json(self._sarif()), file=self._output)
 
-    @property
-    def shows_source(self) -> bool:
-        """Whether `add` has a use for the file's text."""
-        return self._format == "text" and self._output.isatty()
-
     def add(self, name: str, findings: Sequence[Finding], source_text: str = "") -> None:
         lines = re.split("\r\n?|\n", source_text) if source_text and self.shows_source else []
-        colour = bool(findings) and in_colour(self._output)
+        colour = self._colour
         for finding in findings:
             self.warnings += finding.is_warning
             self.faults += not finding.is_warning

@@ -2,8 +2,6 @@
 
 import argparse
 import contextlib
-import gc
-import gzip
 import io
 import itertools
 import os
@@ -60,22 +58,31 @@ class Input:
     def open(self) -> Iterator[BinaryIO]:
         """The page's bytes, decompressed as they are read."""
         refuse_to_replace("-", [self.location])
-        with contextlib.ExitStack() as stack:
-            stored = stack.enter_context(self.path.open("rb")) if self.path else sys.stdin.buffer
+        with self._stored() as stored:
             if self._is_gzipped(stored):
-                stored = cast(BinaryIO, stack.enter_context(gzip.open(stored)))
-            yield stored
+                import gzip
+
+                with gzip.open(stored) as unpacked:
+                    yield cast(BinaryIO, unpacked)
+            else:
+                yield stored
 
     def read(self, limits: Limits | None = None) -> bytes:
         """The whole page. One that is too long for a tree is refused before it is in memory."""
         limits = limits or Limits()
         most = min(limits.tree_bytes, _LONGEST_TREE_INPUT)
-        page = io.BytesIO()
         with self.open() as file:
-            is_stored = self.path and not isinstance(file, gzip.GzipFile)
+            is_stored = self.path and type(file) is io.BufferedReader
             size = os.fstat(file.fileno()).st_size if is_stored else 0
-            for chunk in cast(Iterator[bytes], chunks_of(file)):
-                if max(size, page.tell() + len(chunk)) > most:
+            if size > most:
+                raise LimitError("tree_bytes", limits, 1, 1)
+            start = file.read(size + 1) if size else b""
+            if 0 < len(start) <= size:
+                return start
+            # It is a pipe, or gzipped, or still growing.
+            page = io.BytesIO()
+            for chunk in itertools.chain([start], cast(Iterator[bytes], chunks_of(file))):
+                if page.tell() + len(chunk) > most:
                     raise LimitError("tree_bytes", limits, 1, 1)
                 page.write(chunk)
         return page.getvalue()
@@ -95,10 +102,18 @@ class Input:
             raise OSError("only a regular file can be changed in place")
         if original is not None and self.read(Limits(tree_bytes=_LONGEST_TREE_INPUT)) != original:
             raise OSError("another program has just changed it, so it is left")
-        with self.path.open("rb") as old:
-            data = gzip.compress(page) if self._is_gzipped(old) else page
-        with written_atomically(str(self.path)) as file:
-            file.write(data)
+        with self._stored() as old:
+            if self._is_gzipped(old):
+                import gzip
+
+                page = gzip.compress(page)
+        with written_atomically(self.name) as file:
+            file.write(page)
+
+    def _stored(self) -> contextlib.AbstractContextManager[BinaryIO]:
+        if self.path is None:
+            return contextlib.nullcontext(sys.stdin.buffer)
+        return open(self.name, "rb", buffering=io.DEFAULT_BUFFER_SIZE)
 
     def _is_gzipped(self, stored: BinaryIO) -> bool:
         # A pipe may have only the first byte ready.
@@ -137,17 +152,6 @@ def is_plain_page(path: str) -> bool:
 @dataclass(frozen=True)
 class _Failure:
     message: str
-
-
-@contextlib.contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """A file's objects die with it, so looking for cycles among them is mostly in vain."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(50_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 class Inputs:
@@ -220,7 +224,7 @@ class Inputs:
                 return _Failure(describe(error, source.name))
 
         results = map_in_order(guarded, self._found, self._workers(workers))
-        with contextlib.closing(results), _seldom_collecting():
+        with contextlib.closing(results):
             for source, result in zip(self, results, strict=True):
                 if isinstance(result, _Failure):
                     self.failures += 1

@@ -6,7 +6,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +41,10 @@ class Languages:
         self._options = parsing_options(args)
         self._folders = [os.path.abspath(path) for path in args.paths if os.path.isdir(path)]
         self._votes = cache(self._count_votes)
-        self._sure_language = cache(_sure_language)
+        self._whole = cache(os.path.abspath)
+        self._sure_language = cache(self._find_sure_language)
+        # Most neighbours are inputs too.
+        self._recognized = lru_cache(maxsize=256)(_recognized)
         self._choices = cache(self._project.choices_for)
 
     def inputs(self, *, is_cautious: bool, writes: bool) -> Inputs:
@@ -83,14 +86,15 @@ class Languages:
         return choices.grammar if is_meant else None
 
     def _guess(self, source: Input, page: bytes) -> str:
-        text = _rough_text(page, self._options["encoding"])
-        candidates = recognize(source.name, text)
+        encoding = self._options["encoding"]
+        recognized = self._recognized if len(page) <= _MOST_BYTES else _recognized
+        candidates = recognized(os.path.basename(source.name), page, encoding)
         # A page's part with no marks at all may be a partial in any language.
-        is_bare = candidates == [_PLAIN] and not _WHOLE_PAGE.search(text)
+        is_bare = candidates == [_PLAIN] and not _WHOLE_PAGE.search(_rough_text(page, encoding))
         if source.path is None or not (is_bare or len(candidates) > 1):
             return candidates[0]
-        for folder, is_deep in self._surroundings(os.path.dirname(os.path.abspath(source.path))):
-            for name, _ in self._votes(folder, is_deep).most_common():
+        for folder, is_deep in self._surroundings(self._whole(os.path.dirname(source.name))):
+            for name in self._votes(folder, is_deep):
                 if is_bare or name in candidates:
                     return name
         return candidates[0]
@@ -103,8 +107,8 @@ class Languages:
         height = max(map(above.index, tops), default=-1)
         yield from ((each, True) for each in above[: height + 1])
 
-    def _count_votes(self, folder: str, is_deep: bool) -> Counter[str]:
-        """The template languages that files there are sure of."""
+    def _count_votes(self, folder: str, is_deep: bool) -> list[str]:
+        """The template languages that files there are sure of, the commonest first."""
         excluded = self._project.skips(folder)
 
         def skips(path: str, is_folder: bool) -> bool:
@@ -116,16 +120,19 @@ class Languages:
             votes.update(self._sure_language(os.path.join(folder, name)))
             if _ENOUGH_VOTES in votes.values():
                 break
-        return votes
+        return [name for name, _ in votes.most_common()]
+
+    def _find_sure_language(self, path: str) -> list[str]:
+        try:
+            with Input(Path(path)).open() as file:
+                candidates = self._recognized(os.path.basename(path), file.read(_MOST_BYTES), None)
+        except INPUT_ERRORS:
+            return []  # If it is an input, it is reported as one.
+        return candidates if len(candidates) == 1 and candidates != [_PLAIN] else []
 
 
-def _sure_language(path: str) -> list[str]:
-    try:
-        with Input(Path(path)).open() as file:
-            candidates = recognize(path, _rough_text(file.read(_MOST_BYTES), None))
-    except INPUT_ERRORS:
-        return []  # If it is an input, it is reported as one.
-    return candidates if len(candidates) == 1 and candidates != [_PLAIN] else []
+def _recognized(name: str, page: bytes, encoding: str | None) -> list[str]:
+    return recognize(name, _rough_text(page, encoding))
 
 
 def _rough_text(page: bytes, encoding: str | None) -> str:

@@ -52,12 +52,15 @@ class Project:
         except (OSError, ValueError) as error:
             raise UsageError(describe(error)) from None
         self._settings_for = cache(self._find_settings)
+        self._whole = cache(os.path.abspath)
         self._gitignores = cache(self._find_gitignores)
         self._repository_of = cache(self._find_repository)
 
     def choices_for(self, path: str | os.PathLike[str]) -> Choices:
-        whole = os.path.abspath(path)
-        return self._settings_for(os.path.dirname(whole)).choices_for(whole)
+        settings = self._settings_for(self._whole(os.path.dirname(path)))
+        return (
+            settings.choices_for(os.path.abspath(path)) if settings.overrides else settings.general
+        )
 
     def top_of(self, folder: str) -> str | None:
         """The root of the repository that an absolute path is in, or else its settings' folder."""
@@ -78,7 +81,7 @@ class Project:
 
         @cache
         def patterns_in(parent: str) -> list[Patterns]:
-            parent = os.path.abspath(parent)
+            parent = self._whole(parent)
             settings = self._settings_for(parent)
             lists = [given, settings.exclude]
             if self._heeds_git and settings.gitignore:
@@ -106,7 +109,7 @@ class Project:
 
     def _find_gitignores(self, folder: str, top: str) -> list[Patterns]:
         """The nearest comes first."""
-        names = (".gitignore", ".git/info/exclude")
+        names = (".gitignore", ".git/info/exclude") if folder == top else (".gitignore",)
         own = [each for name in names if (each := Patterns.read(folder, name)).lines]
         parent = os.path.dirname(folder)
         return own if folder in (top, parent) else own + self._gitignores(parent, top)

@@ -71,7 +71,7 @@ def guarded_output() -> Iterator[None]:
 def write_painted(stream: TextIO, text: str) -> None:
     """Writes text that has our own colours in it, and is otherwise `printable`."""
     outlet = getattr(stream, "buffer", None)
-    if isinstance(outlet, _Outlet) and outlet.isatty():
+    if type(outlet) is _Outlet and outlet.isatty():
         outlet.write_unchanged(text.encode(errors="replace"))
     else:
         stream.write(text)

@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib import resources
 from pathlib import Path
 
 import webencodings
@@ -11,6 +10,8 @@ import webencodings
 from tagloom.grammar._rules import GrammarError, Rule, fault
 from tagloom.grammar._sentences import VERSION, Sentence, Verb, read_sentences, version_of
 
+# importlib.resources is slow to import, and a package with compiled modules is never zipped.
+_SHIPPED_FOLDER = Path(__file__).with_name("shipped")
 _SHIPPED_WITH_VERSION_1 = ("html", "classic", "jinja", "components", "email")
 # Where a file's marks fit several of these equally well, the earlier is the better guess.
 SHIPPED = (
@@ -35,7 +36,7 @@ class Text:
 @cache
 def shipped_text(name: str) -> Text:
     file = f"{name}.grammar"
-    return Text(file, (resources.files(__package__) / "shipped" / file).read_text("utf-8"))
+    return Text(file, (_SHIPPED_FOLDER / file).read_text("utf-8"))
 
 
 def load_texts(source: str | os.PathLike[str], extending: tuple[Path, ...] = ()) -> list[Text]:

@@ -4,10 +4,10 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from operator import itemgetter
+from typing import NamedTuple
 
 from tagloom._io.folders import PAGE_SUFFIXES
 from tagloom.grammar._files import SHIPPED, shipped_text
@@ -18,49 +18,44 @@ _QUOTED = re.compile(
     r"(<(code|pre|samp|kbd|tt|textarea|script|style)(?![^\s>])[^>]*+>?).*?(?:</\2|\Z)",
     re.IGNORECASE | re.DOTALL,
 )
-_ABOUT_FILES = re.compile(r"^(?:files |code counts )(?:.*,\n)*.*", re.MULTILINE)
+_ABOUT_FILES = re.compile(r"\n(?:files |code counts )(?:.*,\n)*.*")
 _LONGEST_GAP = 200
 _SPACING = r"[\s~+-]{0,32}+"
-_OPENING_AND_WORD = re.compile(r"([^\w\s.]+) (\w+) ")
+_OPENING_AND_WORD = re.compile(r"([^\w\s.]+) (?!\.\.\.)(\w+(?=\W)|[^\w\s~+-])")
 
 
 class _Marks:
     """In a mark, `...` is some text on one line, and a space is any spacing and trim marks."""
 
     def __init__(self, marks: Iterable[str]) -> None:
-        self._by_sign: defaultdict[str, _Family] = defaultdict(_Family)
+        # Most are like "{% if ", and one search finds the words that follow such an opening.
+        self._by_opening: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
+        self._others: list[tuple[str, str]] = []
         for mark in marks:
-            if match := _OPENING_AND_WORD.fullmatch(mark):
-                self._by_sign[match[1]].by_word[match[2]] = mark
+            if match := _OPENING_AND_WORD.match(mark):
+                self._by_opening[match[1]].setdefault(match[2], []).append(mark)
             else:
-                first, *rest = mark.replace("...", " ").split()
-                self._by_sign[first].others.append((max([first, *rest], key=len), mark))
+                self._others.append((max(mark.replace("...", " ").split(), key=len), mark))
 
-    def found_in(self, page: str) -> set[str]:
-        found: set[str] = set()
-        for sign, family in self._by_sign.items():
-            if sign not in page:
-                continue
-            if family.by_word:
-                words = family.by_word.keys() & _word_after(sign).findall(page)
-                found.update(map(family.by_word.__getitem__, words))
-            for longest, mark in family.others:
-                if longest in page and _expression(mark).search(page):
-                    found.add(mark)
-        return found
-
-
-class _Family:
-    """Marks that start alike. Most are like "{% if ", and one search finds all of those."""
-
-    def __init__(self) -> None:
-        self.by_word: dict[str, str] = {}
-        self.others: list[tuple[str, str]] = []
+    def found_in(self, page: str) -> frozenset[str]:
+        # Looking for one character is many times faster than looking for several.
+        found = [
+            mark
+            for longest, mark in self._others
+            if longest[0] in page and longest in page and _expression(mark).search(page)
+        ]
+        for opening, by_word in self._by_opening.items():
+            if opening[-1] in page:
+                for word in by_word.keys() & _word_after(opening).findall(page):
+                    for mark in by_word[word]:
+                        if mark == f"{opening} {word} " or _expression(mark).search(page):
+                            found.append(mark)
+        return frozenset(found)
 
 
 @cache
-def _word_after(sign: str) -> re.Pattern[str]:
-    return re.compile(rf"{re.escape(sign)}{_SPACING}(\w+)")
+def _word_after(opening: str) -> re.Pattern[str]:
+    return re.compile(rf"{re.escape(opening)}{_SPACING}(\w+|[^\w\s])")
 
 
 @cache
@@ -70,13 +65,10 @@ def _expression(mark: str) -> re.Pattern[str]:
     return re.compile("".join(pieces.get(word) or re.escape(word) for word in words))
 
 
-@dataclass(frozen=True)
-class _Signs:
+class _Signs(NamedTuple):
     names: list[str]
-    marks: list[str]
-    hints: list[str]
-    # A server's language is the outer one, around any that a browser runs.
-    is_outer: bool
+    # By kind. A server's language is the "outer" one, around any "inner" one that a browser runs.
+    marks: dict[str, list[str]]
 
 
 @cache
@@ -84,13 +76,14 @@ def _signs() -> dict[str, _Signs]:
     signs = {}
     for grammar in SHIPPED:
         file = shipped_text(grammar)
-        sentences = read_sentences("\n".join(_ABOUT_FILES.findall(file.text)), file.file)
+        sentences = read_sentences("".join(_ABOUT_FILES.findall(file.text)), file.file)
         names, marks, hints = (
             [word for s in sentences if s.habit is habit for word in s.subjects.words]
             for habit in (Habit.NAMES, Habit.MARKS, Habit.HINTS)
         )
         is_outer = any(sentence.habit is Habit.EVERYWHERE for sentence in sentences)
-        signs[grammar] = _Signs(names, marks, hints, is_outer)
+        outer, inner = (marks, []) if is_outer else ([], marks)
+        signs[grammar] = _Signs(names, {"outer": outer, "inner": inner, "hints": hints})
     return signs
 
 
@@ -153,22 +146,20 @@ def recognize(name: str | os.PathLike[str], text: str) -> list[str]:
     """The shipped grammars that fit a file best. If there are several, the first is likeliest."""
     if grammar := _grammar_named_by(_plain_name(name)):
         return [grammar]
-    return list(_fitting(frozenset(_all_marks().found_in(_QUOTED.sub(itemgetter(1), text)))))
-
-
-@lru_cache(maxsize=1024)
-def _fitting(found: frozenset[str]) -> list[str]:
-    if not found:
-        return ["html"]
-    scores = {}
-    for grammar, signs in _signs().items():
-        if count := len(found.intersection(signs.marks)):
-            scores[grammar] = signs.is_outer, count
-    if scores:
-        return [grammar for grammar, score in scores.items() if score == max(scores.values())]
-    return [grammar for grammar, signs in _signs().items() if not found.isdisjoint(signs.hints)]
+    page = _QUOTED.sub(itemgetter(1), text)
+    for kind in ("outer", "inner", "hints"):
+        if found := _marks(kind).found_in(page):
+            return list(_fitting(kind, found))
+    return ["html"]
 
 
 @cache
-def _all_marks() -> _Marks:
-    return _Marks({mark for signs in _signs().values() for mark in (*signs.marks, *signs.hints)})
+def _marks(kind: str) -> _Marks:
+    return _Marks({mark for signs in _signs().values() for mark in signs.marks[kind]})
+
+
+@lru_cache(maxsize=1024)
+def _fitting(kind: str, found: frozenset[str]) -> list[str]:
+    scores = {name: len(found.intersection(signs.marks[kind])) for name, signs in _signs().items()}
+    enough = 1 if kind == "hints" else max(scores.values())
+    return [name for name, score in scores.items() if score >= enough]

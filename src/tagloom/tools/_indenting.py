@@ -40,8 +40,8 @@ class Indenter:
         indentations = _indentations(self._indent)
         for index, (piece, following) in enumerate(itertools.pairwise(self._pieces)):
             start, end = following.start, following.end
-            gap = text[piece.end : start]
-            indentation = indentations[min(following.depth, DEEPEST_INDENT)]
+            gap, depth = text[piece.end : start], following.depth
+            indentation = indentations[depth if depth < DEEPEST_INDENT else -1]
             if gap or piece.is_free_after or following.is_free_before:
                 new = self._gap(index, gap, indentation)
                 if new != gap and not is_fixed(piece.end, start):

@@ -24,7 +24,7 @@ from tagloom.tools._spacing import (
     Stretches,
 )
 from tagloom.tools._streamed import markup_of
-from tagloom.tools._styles import EXACT_WORDS, KEEPS_SPACE, LEAVES_FLOW, Tells, styled_elements
+from tagloom.tools._styles import EXACT_WORDS, KEEPS_SPACE, LEAVES_FLOW, styled_elements, tells_of
 from tagloom.vocabulary import FORMATTING, PREFORMATTED, TABLE_PARTS
 
 Span = tuple[int, int]
@@ -126,10 +126,8 @@ class Nesting:
             if block.attribute
             for branch in block.branches
         }
-        lowered = text.lower()
-        self._tells = Tells(lowered)
         self._keeping_space, self._restyled = (
-            _styled_by_sheets(text, options) if "<style" in lowered else _UNSTYLED
+            _styled_by_sheets(text, options) if "<style" in text.lower() else _UNSTYLED
         )
         self._top: _Open | None = None
         self._branch = _Branch(None, None, 0, 0, None, 0, [])
@@ -231,9 +229,9 @@ class Nesting:
     def _start(self, piece: Piece, name: str, is_closed: bool, is_cut: bool) -> None:
         top, branch = self._top, self._branch
         is_block = not is_cut and self._is_block(name)
-        source = self._text[piece.start : piece.end]
+        keeps_space, leaves_flow = tells_of(self._text[piece.start : piece.end])
         if is_block and name not in SKELETON:
-            is_block = not (piece.start in self._restyled or self._tells.leaves_flow(source))
+            is_block = not (leaves_flow or piece.start in self._restyled)
         is_void = name in self._grammar.void_elements
         self.is_html |= is_void
         if top is None and self._text.endswith(_QUOTES, 0, piece.start):
@@ -258,7 +256,7 @@ class Nesting:
             piece.depth + 1,
             self._blocks,
             is_block,
-            is_verbatim or piece.start in self._keeping_space or self._tells.keeps_space(source),
+            is_verbatim or keeps_space or piece.start in self._keeping_space,
             name == "svg" or bool(top and top.is_foreign),
         )
 

@@ -7,7 +7,7 @@ import tagloom
 from tagloom import Document, Element, Node
 from tagloom.tools._browser import SKELETON
 from tagloom.tools._directives import kept_from_fmt
-from tagloom.tools._styles import KEEPS_SPACE, LEAVES_FLOW, Tells, styled_elements
+from tagloom.tools._styles import KEEPS_SPACE, LEAVES_FLOW, styled_elements, tells_of
 from tagloom.vocabulary import (
     BLOCKS,
     ESCAPABLE_RAW_TEXT,
@@ -39,15 +39,15 @@ class Spacing:
         # 1 at the offset of each tag beside which a line ends anyway.
         self.line_ends = bytearray(len(page))
         text = page.decode("latin-1")
-        tells = Tells(text.lower())
         fixed = []
         last = self.end_of_content
         for node in document.descendants():
             if isinstance(node, Element):
                 tag = text[slice(*node.start_tag.span)] if node.start_tag else ""
-                if tells.leaves_flow(tag):
+                keeps_space, leaves_flow = tells_of(tag)
+                if leaves_flow:
                     self._restyled.add(node)
-                if node.tag in VERBATIM or node in keeping_space or tells.keeps_space(tag):
+                if node.tag in VERBATIM or node in keeping_space or keeps_space:
                     start, end = contents_of(node)
                     # What is open at </body> also takes the white space after it.
                     stays_open = not node.end_tag or node.tag in SKELETON

@@ -19,7 +19,7 @@ LEAVES_FLOW = re.compile(
 # A component or a helper with one of these in its name reads its contents as they are. Laravel's
 # mail:: components hold Markdown.
 EXACT_WORDS = re.compile(r"markdown|mail::|mermaid|highlight|textarea|\bpre\b|\bcode(?:block)?\b")
-# These include the class names of CSS frameworks. Each is looked for only in a file that has its
+# These include the class names of CSS frameworks. Each is looked for only in a tag that has its
 # key, which few have.
 _TELLS_OF_SPACE = {
     "space": r"white-?space(?!\W*(?:normal|nowrap))",
@@ -39,33 +39,23 @@ _TELLS_OF_FLOW = {
     "-show=": r"-show=",
     "style": LEAVES_FLOW.pattern,
 }
+_ANY_KEY = re.compile("|".join([*_TELLS_OF_SPACE, *_TELLS_OF_FLOW]))
 
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CLASS_OR_ID = re.compile(r"[.#][\w-]+")
 _PLAIN_SELECTOR = re.compile(r"[\w\s.#>+~*-]+", re.ASCII)
 
 
-class Tells:
-    """Judges a page's start tags by their source. The page is in lower case."""
-
-    def __init__(self, page: str) -> None:
-        self._of_space, self._of_flow = (
-            [(key, pattern) for key, pattern in tells.items() if key in page]
-            for tells in (_TELLS_OF_SPACE, _TELLS_OF_FLOW)
-        )
-
-    def keeps_space(self, tag: str) -> bool:
-        return _has_any(tag.lower(), self._of_space)
-
-    def leaves_flow(self, tag: str) -> bool:
-        return _has_any(tag.lower(), self._of_flow)
+def tells_of(tag: str) -> tuple[bool, bool]:
+    """Whether a start tag's source says that it keeps white space, and that it leaves the flow."""
+    lowered = tag.lower()
+    if not _ANY_KEY.search(lowered):
+        return False, False
+    return _has_any(lowered, _TELLS_OF_SPACE), _has_any(lowered, _TELLS_OF_FLOW)
 
 
-def _has_any(tag: str, tells: list[tuple[str, str]]) -> bool:
-    for key, pattern in tells:  # noqa: SIM110 (a generator would take twice as long)
-        if key in tag and re.search(pattern, tag):
-            return True
-    return False
+def _has_any(tag: str, tells: dict[str, str]) -> bool:
+    return any(key in tag and re.search(pattern, tag) for key, pattern in tells.items())
 
 
 def styled_elements(document: Document, *declarations: re.Pattern[str]) -> list[set[Element]]:
