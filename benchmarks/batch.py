@@ -1,4 +1,5 @@
-"""Archives: their links into Parquet against a peer's glue, memory, and a folder on two cores."""
+"""Archives: their links into Parquet against a peer's glue, memory, and a folder on two cores.
+Also tagloom.data on awkward shapes."""
 
 import functools
 import io
@@ -8,6 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import tagloom
+from benchmarks import awkward, scaling
 from benchmarks.measure import Figure, Race, WrongResultError, best_times, memory_growth, page_set
 from tagloom.cli import main
 
@@ -122,8 +125,7 @@ def same_rows(ours, theirs):
     tables = [pyarrow.parquet.read_table(path) for path in (ours, theirs)]
     mine, others = (
         {
-            (row["url"], row["referrer"], row["tag"], row["line"], *row["rel"])
-            + tuple(name for name, _ in row["attrs"])
+            (row["url"], row["referrer"], row["tag"], row["line"], *row["rel"], *dict(row["attrs"]))
             for row in table.to_pylist()
         }
         for table in tables
@@ -175,6 +177,32 @@ def cores(rounds, files=16, copies=3):
             raise WrongResultError("one core and two wrote different links")
 
 
+DATA_SHAPES = {
+    "overlapping_cells": lambda size: (
+        b"<table>" + b"<tr><td colspan=9><td colspan=9 rowspan=2><tr><td colspan=99>" * (size // 60)
+    ),
+    "deep_directions": lambda size: (
+        b"<p dir=auto>" + b"<q>1<input name=a dirname=b>" * (size // 28)
+    ),
+    "deep_options": lambda size: b"<select name=a>" + b"<div><option>a</option>" * (size // 23),
+    "broken_json": lambda size: b"<script type=application/ld+json>{</script>" * (size // 43),
+}
+
+
+def read_data(page):
+    document = tagloom.parse(b"<form>" + page)
+    tagloom.data.metadata(document)
+    tagloom.data.form_values(document.select_one("form"))
+    if table := document.select_one("table"):
+        tagloom.data.table_rows(table)
+
+
+def data_growth(rounds, size=20_000):
+    for name, shape in (awkward.all_shapes() | DATA_SHAPES).items():
+        if name not in awkward.CLONING:
+            yield f"{name:32}{scaling.growth(read_data, shape, size, rounds):6.1f}"
+
+
 JOBS = [
     Race(
         "parquet",
@@ -187,4 +215,5 @@ JOBS = [
     ),
     Figure("memory", "links of a WARC into Parquet, and of ten times as much", memory, slow=True),
     Figure("cores", "links of a folder of WARCs, on one core and on two", cores, slow=True),
+    Figure("data", "tagloom.data's time on ten times the input", data_growth, slow=True),
 ]

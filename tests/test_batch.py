@@ -232,7 +232,7 @@ class TestOutputs:
         (tmp_path / "a.html").touch()
         output = tmp_path / "out.csv"
         map_pages(lambda page: row, tmp_path / "a.html", output, columns=dict.fromkeys(row, str))
-        assert output.read_text().splitlines()[1] == '''"'=a","'-a b",-1,-1.5'''
+        assert output.read_text().splitlines()[1] == """"'=a","'-a b",-1,-1.5"""
 
     def test_parquet(self, links_of, tmp_path):
         links_of(self.ARCHIVE, "-o", tmp_path / "out.parquet")

@@ -1,3 +1,4 @@
+import itertools
 import json
 import random
 
@@ -27,6 +28,11 @@ class TestTables:
             ("<tfoot><td>a<tbody><td>b<tfoot><td>c", ["b", "a", "c"]),
             ("<td colspan=' +02px'>a<td colspan=0>b<td colspan=-2 rowspan=x>c", ["a|a|b|c"]),
             ("<tr><td>a<td rowspan=2>b<tr><td colspan=3>c", ["a|b|", "c|b|c"]),
+            (
+                "<tr><td>a<td rowspan=2>b<tr><td colspan=2 rowspan=2>c<tr><tr>",
+                ["a|b", "c|b", "c|c", "|"],
+            ),
+            ("<tr><tr>", ["", ""]),
             ("<tr><td rowspan=2><td>a<tr><td>b", ["|a", "|b"]),
             ("<td>a<table><tr><td>x<tr><td>y</table><td>b", ["a|b"]),
             ("<template><tr><td>x</template><tr><td>a", ["a"]),
@@ -34,6 +40,24 @@ class TestTables:
     )
     def test_the_grid(self, markup, expected):
         assert rows(markup) == expected
+
+    def test_generated_spans_fill_the_places_that_are_free(self):
+        chance = random.Random(14)
+        for _ in range(300):
+            height, markup, places = chance.randint(1, 6), "", {}
+            for y in range(height):
+                markup, x = markup + "<tr>", 0
+                for number in range(chance.randrange(4)):
+                    width, depth, text = chance.randint(1, 3), chance.randrange(4), f"{y}.{number}"
+                    markup += f"<td colspan={width} rowspan={depth}>{text}"
+                    while (x, y) in places:
+                        x += 1
+                    for place in itertools.product(range(x, x + width), range(y, y + (depth or 9))):
+                        places.setdefault(place, text)
+                    x += width
+            columns = range(max((x + 1 for x, _ in places), default=0))
+            grid = ["|".join(places.get((x, y), "") for x in columns) for y in range(height)]
+            assert rows(markup) == grid
 
     def test_spans_are_bounded(self):
         assert rows(f"<td colspan={'9' * 5000} rowspan=70000>a") == ["|".join("a" * 1000)]
@@ -113,7 +137,10 @@ class TestForms:
                 "email": ["", "multiple"],
             }.get(kind, ["", "dirname=d"])
         ]
-        inputs += ["<input name=a dir=auto value='1 א' dirname=d><textarea name=b dirname=e>"]
+        inputs += [
+            "<input name=a dir=auto value='1 א' dirname=d><textarea name=b dirname=e></textarea>"
+        ]
+        inputs += ["<p dir=auto><b dir=ltr>a</b>א<input name=c dirname=f><input name=g dirname=h>"]
         markup = "<form dir=rtl>" + "".join(inputs)
         assert ours(markup) == tab.evaluate(FORM_DATA, [markup, False])
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import random
 
 import pyarrow.parquet
 import pytest
@@ -134,6 +135,37 @@ def test_a_bad_schema_is_named_with_its_key(cli, tmp_path, schema, words):
     assert (result.returncode, result.stdout) == (2, b"")
     assert "bad.toml: " in result.stderr.decode()
     assert words in result.stderr.decode()
+
+
+def test_generated_schemas_are_refused_or_give_one_result_in_every_format(cli, tmp_path):
+    chance = random.Random(17)
+
+    def field(depth):
+        selector = chance.choice(["'li'", "'h3::text'", "'a::attr(href)'", "'*'", "'i'"])
+        if chance.random() < 0.1:
+            return chance.choice(["1", "true", "[]", "{}", "''", "'>'", "[['a']]", "2026-01-02"])
+        if depth < 3 and chance.random() < 0.3:
+            return f"{{ each = {selector}, fields = {fields(depth + 1)} }}"
+        return chance.choice([selector, f"[{selector}]"])
+
+    def fields(depth):
+        keys = ["a", "each", "fields", "''", "'a.b'", "'é \"'"]
+        names = chance.sample(keys, chance.randint(1, 3))
+        return "{ " + ", ".join(f"{name} = {field(depth)}" for name in names) + " }"
+
+    schema, output, statuses = tmp_path / "schema.toml", tmp_path / "out.parquet", set()
+    for _ in range(50):
+        each = chance.choice(["", "each = 'li'"])
+        schema.write_text(f"version = 1\n{each}\nfields = {fields(0)}", "utf-8")
+        result = cli("extract", "--schema", schema, stdin=SHOP)
+        statuses.add(result.returncode)
+        if result.returncode:
+            assert b"schema.toml: field" in result.stderr
+        else:
+            assert cli("extract", "--schema", schema, "-o", output, stdin=SHOP).returncode == 0
+            written = pyarrow.parquet.ParquetFile(output).read().to_pylist()
+            assert written == rows(result.stdout.decode())
+    assert statuses == {0, 2}
 
 
 @pytest.mark.parametrize(

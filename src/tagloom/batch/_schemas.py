@@ -102,7 +102,7 @@ class SchemaRows:
     ) -> None:
         schema.check()
         self._has_many = schema.each is not None
-        fields = {"each": (schema.each, schema.fields)} if self._has_many else schema.fields
+        fields = schema.fields if schema.each is None else {"each": (schema.each, schema.fields)}
         self._extractor = Extractor(fields, stop_early=stop_early)
         self._parsing = parsing
         lists = [name for name, field in schema.fields.items() if not isinstance(field, str)]

@@ -1,13 +1,16 @@
 """What a form submits: https://html.spec.whatwg.org/#constructing-the-form-data-set"""
 
+import functools
+import itertools
 import unicodedata
 from collections.abc import Iterator
 
 from tagloom import Document, Element
-from tagloom.data._elements import collapsed, expect, whole_number
+from tagloom.data._elements import Closest, collapsed, expect, whole_number
 from tagloom.data._inputs import UNDIRECTED, sanitized
 
 _CONTROLS = "button, input, select, textarea"
+_FORM_IDS = "[form]::attr(form)"
 _DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 _SETS_DIRECTION = "[dir=ltr i], [dir=rtl i], [dir=auto i], bdi"
 
@@ -27,6 +30,7 @@ def form_values(form: Element, submitter: Element | None = None) -> list[tuple[s
         for control, kind in controls
         if kind == "radio" and "checked" in control
     }
+    directions = _Directions()
     pairs: list[tuple[str, str]] = []
     for control, kind in controls:
         name = control.get("name", "")
@@ -38,14 +42,15 @@ def form_values(form: Element, submitter: Element | None = None) -> list[tuple[s
         elif name and (kind != "radio" or checked.get(name) is control):
             values = list(_values(control, kind))
             pairs += [(name, value) for value in values]
-            if "dirname" in control and control.tag in ("input", "textarea"):
-                pairs += _direction_pairs(control, kind, values)
+            has_text = control.tag in ("input", "textarea") and kind not in UNDIRECTED
+            if has_text and "dirname" in control:
+                pairs.append((control["dirname"], directions.of(control, kind, values[0])))
     return pairs
 
 
 def _controls_of(form: Element) -> list[Element]:
     # A form that lasted until its end tag holds its controls, unless they name it from outside.
-    is_named_outside = "id" in form and form.document.select_one("[form]") is not None
+    is_named_outside = "id" in form and form["id"] in form.document.select_values(_FORM_IDS)
     scope = form if form.end_tag is not None and not is_named_outside else _top_of(form)
     controls = scope.select(_CONTROLS)
     return [each for each in controls if each.namespace == "html" and each.form is form]
@@ -92,25 +97,23 @@ def _values(control: Element, kind: str) -> Iterator[str]:
 
 def _selected(select: Element) -> list[Element]:
     """https://html.spec.whatwg.org/#selectedness-setting-algorithm"""
-    options = [each for each in select.select("option") if _select_of(each) is select]
+    holder_of, group_of = Closest("select, datalist, option"), Closest("optgroup, select")
+
+    def is_enabled(option: Element) -> bool:
+        group = group_of(option)
+        return "disabled" not in option and not (group and group.matches("optgroup[disabled]"))
+
+    options = [
+        option
+        for option in select.select("option")
+        if option.namespace == "html" and holder_of(option.parent) is select
+    ]
     selected = [option for option in options if "selected" in option]
     if "multiple" not in select:
         selected = selected[-1:]
         if not selected and (whole_number(select.get("size")) or 1) == 1:
-            selected = [option for option in options if not _is_disabled(option)][:1]
-    return [option for option in selected if not _is_disabled(option)]
-
-
-def _select_of(option: Element) -> Element | None:
-    parent = option.parent
-    if not isinstance(parent, Element) or option.namespace != "html":
-        return None
-    return parent.closest("select, datalist, option")
-
-
-def _is_disabled(option: Element) -> bool:
-    group = option.closest("optgroup, select")
-    return "disabled" in option or bool(group and group.matches("optgroup[disabled]"))
+            selected = list(itertools.islice(filter(is_enabled, options), 1))
+    return list(filter(is_enabled, selected))
 
 
 def _option_value(option: Element) -> str:
@@ -126,15 +129,24 @@ def _option_value(option: Element) -> str:
     return collapsed("".join(texts))
 
 
-def _direction_pairs(control: Element, kind: str, values: list[str]) -> list[tuple[str, str]]:
+class _Directions:
     """https://html.spec.whatwg.org/#the-directionality"""
-    if kind in UNDIRECTED:
-        return []
-    setter = control.closest(_SETS_DIRECTION)
-    if setter is None or (kind == "tel" and setter is not control):
-        direction = "ltr"
-    elif (direction := setter.get("dir", "").lower()) not in ("ltr", "rtl"):
-        text = values[0] if setter is control else setter.readable_text(exclude=_SETS_DIRECTION)
-        strong = (_DIRECTIONS.get(unicodedata.bidirectional(each)) for each in text)
-        direction = next(filter(None, strong), "ltr")
-    return [(control["dirname"], direction)]
+
+    def __init__(self) -> None:
+        self._setter_of = Closest(_SETS_DIRECTION)
+        self._by_text = functools.cache(
+            lambda setter: _direction_of(setter.readable_text(exclude=_SETS_DIRECTION))
+        )
+
+    def of(self, control: Element, kind: str, value: str) -> str:
+        setter = self._setter_of(control)
+        if setter is None or (kind == "tel" and setter is not control):
+            return "ltr"
+        if (direction := setter.get("dir", "").lower()) in ("ltr", "rtl"):
+            return direction
+        return _direction_of(value) if setter is control else self._by_text(setter)
+
+
+def _direction_of(text: str) -> str:
+    strong = (_DIRECTIONS.get(unicodedata.bidirectional(each)) for each in text)
+    return next(filter(None, strong), "ltr")

@@ -20,13 +20,15 @@ def table_rows(table: Element, *, max_cells: int = 10_000_000) -> list[list[str]
     expect(table, "table")
     groups = list(_row_groups(table))
     height = sum(map(len, groups))
-    grid: list[list[str | None]] = []
+    # Each is as long as cells have covered it so far.
+    columns: list[list[str]] = []
+    group_end = 0
     for rows in groups:
-        slots: list[list[str | None]] = [[] for _ in rows]
-        for y, row in enumerate(rows):
+        group_end += len(rows)
+        for y, row in enumerate(rows, group_end - len(rows)):
             x = 0
             for cell in children_named(row, TABLE_CELLS):
-                while x < len(slots[y]) and slots[y][x] is not None:
+                while x < len(columns) and len(columns[x]) > y:
                     x += 1
                 width, depth = _spans(cell)
                 if (x + width) * height > max_cells:
@@ -35,12 +37,16 @@ def table_rows(table: Element, *, max_cells: int = 10_000_000) -> list[list[str]
                         "to allow more, pass max_cells"
                     )
                 text = cell.readable_text(exclude="table")
-                for covered in slots[y : y + depth if depth else None]:
-                    _cover(covered, x, width, text)
+                end = min(y + depth, group_end) if depth else group_end
+                while len(columns) < x + width:
+                    columns.append([])
+                for column in columns[x : x + width]:
+                    column += [""] * (y - len(column))
+                    # Where cells overlap, the earlier one stays.
+                    column += [text] * (end - len(column))
                 x += width
-        grid += slots
-    longest = max(map(len, grid), default=0)
-    return [[text or "" for text in row] + [""] * (longest - len(row)) for row in grid]
+    grid = [list(row) for row in itertools.zip_longest(*columns, fillvalue="")]
+    return grid + [[""] * len(columns) for _ in range(height - len(grid))]
 
 
 def _row_groups(table: Element) -> Iterator[list[Element]]:
@@ -66,11 +72,3 @@ def _spans(cell: Element) -> tuple[int, int]:
         min(columns or 1, _MOST_COLUMNS_SPANNED),
         1 if rows is None else min(rows, _MOST_ROWS_SPANNED),
     )
-
-
-def _cover(row: list[str | None], start: int, width: int, text: str) -> None:
-    """Where cells overlap, the earlier one stays."""
-    row += [None] * (start + width - len(row))
-    row[start : start + width] = [
-        text if old is None else old for old in row[start : start + width]
-    ]
