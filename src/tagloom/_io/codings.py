@@ -5,6 +5,7 @@ are imported when a decoder or an encoder is made.
 """
 
 import functools
+import importlib.util
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -247,8 +248,11 @@ class _Brotli(Decoder):
 
 class _ZlibEncoder(Encoder):
     def __init__(self, window_bits: int, is_lean: bool) -> None:
-        tables = 5 if is_lean else zlib.DEF_MEM_LEVEL
-        self._compressor = zlib.compressobj(wbits=window_bits, memLevel=tables)
+        self._compressor = (
+            zlib.compressobj(wbits=window_bits, memLevel=5)
+            if is_lean
+            else _quickest_zlib().compressobj(wbits=window_bits)
+        )
 
     def encode(self, content: bytes) -> bytes:
         return self._framed(self._compressor.compress(content))
@@ -261,6 +265,13 @@ class _ZlibEncoder(Encoder):
 
     def _framed(self, data: bytes) -> bytes:
         return data
+
+
+@functools.cache
+def _quickest_zlib() -> Any:
+    """zlib takes longer to compress a page than filters take to edit it. ISA-L, which the proxy's
+    extra brings, takes a tenth of that, for a seventh more output."""
+    return importlib.import_module("isal.isal_zlib") if importlib.util.find_spec("isal") else zlib
 
 
 class _GzipEncoder(_ZlibEncoder):
