@@ -270,6 +270,12 @@ def test_the_nonce_is_in_the_header_and_in_every_tag(sent, expected):
     assert nonces[0] not in get(filters, page, headers).body
 
 
+def test_the_trace_shows_a_change_late_in_a_text():
+    lines = []
+    get(using(("replace_text", "old", "new")), b"<p>" + b"x" * 500 + b" old", trace=lines.append)
+    assert re.search(r"text '\.\.\.x+ old': now '\.\.\.x+ new'$", lines[-1])
+
+
 def test_the_trace_of_handlers_and_token_filters():
     def shout(tokens):
         for token in tokens:

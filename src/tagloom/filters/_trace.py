@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import os
 import textwrap
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -71,6 +72,8 @@ class Tracer:
         cause = handler(node)
         if (after := _snapshot(node)) == before:
             return
+        if isinstance(node, Text | Comment):
+            before["text"], after["text"] = _from_difference(before["text"], after["text"])
         rule = label or _name_of(handler)
         if isinstance(cause, Cause):
             rule += f" [{cause}]"
@@ -133,6 +136,14 @@ def _described(node: Any, snapshot: dict[str, Any]) -> str:
     if isinstance(node, Text | Comment):
         return f"{type(node).__name__.lower()} {_quoted(snapshot['text'])}"
     return "the page"
+
+
+def _from_difference(old: str, new: str) -> tuple[str, str]:
+    """Both texts, without so much of their common start that a quote would miss the change."""
+    start = len(os.path.commonprefix([old, new])) - _LONGEST_QUOTE // 4
+    if old == new or start < _LONGEST_QUOTE // 4:
+        return old, new
+    return f"...{old[start:]}", f"...{new[start:]}"
 
 
 def _quoted(text: str) -> str:
