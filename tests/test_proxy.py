@@ -346,8 +346,10 @@ def test_chromium_knows_a_page_that_was_cut_off(chromium, site):
     with tab_behind(chromium, site) as tab:
         site.reply = whole(PAGE)
         tab.goto(site.origin)
-        site.reply = gzipped_in_chunks(PAGE + b"<fail>")
-        assert tab.evaluate("fetch('/').then(r => r.text()).catch(() => 'failed')") == "failed"
+        site.reply = Reply([PAGE, has_begun := threading.Event(), b"<fail>"])
+        assert tab.evaluate("fetch('/').then(r => (window.begun = r).status)") == 200
+        has_begun.set()
+        assert tab.evaluate("begun.text().catch(() => 'failed')") == "failed"
 
 
 def test_a_port_in_use_gets_a_message(site, tmp_path):
