@@ -2,6 +2,7 @@
 
 import random
 import re
+import warnings
 
 import pytest
 
@@ -9,6 +10,8 @@ import tagloom
 from benchmarks.traffic import EASYLIST
 from support import chunked, pages, unavailable
 from tagloom.filters import load_rules, stock
+from tagloom.filters._lists.domains import RuleFault
+from tagloom.filters._lists.network import NetworkRules
 
 URL = "https://www.news.example.co.uk/story"
 
@@ -137,6 +140,21 @@ def test_a_downloaded_error_page_is_no_list(listing):
         listing("<!DOCTYPE html>", "<title>Not found</title>")
 
 
+def test_an_empty_list_gets_a_warning(cli, tmp_path):
+    (tmp_path / "list.txt").touch()
+    (file := tmp_path / "r.toml").write_text(
+        "version=2\n[[filter]]\nuse='filter_list'\npath='list.txt'"
+    )
+    assert b"the list is empty" in cli("edit", "--rules", file, stdin=b"").stderr
+
+
+def test_one_state_serves_pages_of_two_sites(listing):
+    rewriter, _ = listing("/ads/*$domain=a.org")
+    page, state = "<img src=/ads/>", {}
+    results = [rewriter.rewrite(page, state=state, url=f"http://{x}.org/") for x in "ab"]
+    assert results == ["", page]
+
+
 def test_no_line_fails_a_list(listing):
     generator = random.Random(1)
     parts = [*"|^*/$#@?,=~.()[]\\ é:", "##", "||", "domain=", "a", "b.org", "image", "{", "\x1c"]
@@ -169,6 +187,29 @@ def test_the_index_finds_what_plain_matching_does(listing):
             assert is_blocked == bool(plainly(rule).search(url)), (rule, url)
             outcomes.add(is_blocked)
     assert outcomes == {True, False}
+
+
+def test_the_index_finds_what_a_regular_expression_does():
+    generator = random.Random(3)
+    parts = [*"aabbc1-.|?*+^$", "ab", "{2}", "{0,1}", "(", ")", "(a|c)", "(?:b)", "[ab]", "[^a]"]
+    parts += [r"\.", r"\/", r"\d", r"\D", r"\b", r"\?", r"\\", r"\x61", "[", "]", "A"]
+    urls = ["http://x.y/" + "".join(generator.choices("aabbc1-./?", k=8)) for _ in range(40)]
+    blocked = 0
+    for _ in range(3000):
+        regex, network = (
+            "".join(generator.choices(parts, k=generator.randint(2, 6))),
+            NetworkRules(),
+        )
+        try:
+            network.add(f"/{regex}/$image")
+        except RuleFault:
+            continue
+        with warnings.catch_warnings(action="ignore"):
+            expected = list(filter(re.compile(regex, re.IGNORECASE).search, urls))
+        source = network.source_for(None)
+        assert [url for url in urls if network.blocker_of(url, "image", source)] == expected, regex
+        blocked += len(expected)
+    assert blocked > 1000
 
 
 def test_easylist():

@@ -288,6 +288,17 @@ def test_text_is_replaced_across_the_pieces_of_a_long_run(regex, gap):
     assert [rewriter.rewrite(page), "".join(rewriter.stream(chunks))] == [expected] * 2
 
 
+@pytest.mark.parametrize("state", [{}, []])
+def test_filters_keep_nothing_in_the_state_of_a_page(state):
+    rewriter = tagloom.Rewriter()
+    stock.inject(rewriter, "<meta>")
+    stock.lazy_images(rewriter, skip=1)
+    stock.link_terms(rewriter, {"a": "/"}, once=True)
+    stock.replace_text(rewriter, "b", "c")
+    results = {rewriter.rewrite("<img>a b", state=state) for _ in range(2)}
+    assert (results, len(state)) == ({'<meta><img><a href="/">a</a> c'}, 0)
+
+
 def test_nothing_is_injected_into_a_fragment():
     rewriter = tagloom.Rewriter(context="template")
     stock.inject(rewriter, "<hr>", selector="p")

@@ -45,6 +45,8 @@ def reloader_of(args: argparse.Namespace) -> Reloader:
         for rules in Stages(chain, None).filter_lists:
             if rules.skipped and not args.skipped_rules:
                 print(printable(f"tagloom: {rules}; --skipped-rules lists them"), file=sys.stderr)
+            elif not rules.applied and not rules.skipped:  # as a failed download leaves it
+                print(printable(f"tagloom: {rules}; the list is empty"), file=sys.stderr)
         return chain
 
     try:

@@ -32,12 +32,12 @@ def inject(
 
     @rewriter.on("html, head, body")
     def note_page(element: Element) -> None:
-        element.state.setdefault(insert, "due")
+        element._document.notes.setdefault(insert, "due")
 
     @rewriter.on(selector)
     def insert(element: Element) -> None:
-        if element.state.get(insert) == "due":
-            element.state[insert] = "done"
+        if element._document.notes.get(insert) == "due":
+            element._document.notes[insert] = "done"
             getattr(element, where)(html=with_nonces(markup, rewriter, element.state))
 
 
@@ -74,10 +74,11 @@ def replace_text(
     def replace(text: Text) -> None:
         if text.is_raw:
             return
-        words = text.state.pop(replace, "") + text.text
+        notes = text._document.notes
+        words = notes.pop(replace, "") + text.text
         if text.continues:
             end = undecided_from(words)
-            words, text.state[replace] = words[:end], words[end:]
+            words, notes[replace] = words[:end], words[end:]
         if (words := pattern.sub(template, words)) != text.text:
             text.text = words
 

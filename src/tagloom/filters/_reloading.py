@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from tagloom.filters._chain import Chain
+from tagloom.rewrite import Rewriter
 
 _Stamp: TypeAlias = tuple[int, ...] | None
 
@@ -25,10 +26,14 @@ class Reloader:
         """Raises if the rules are faulty. They are then not stale until they change once more."""
         stamps: dict[str, _Stamp] = {}
         try:
-            self.chain = self._load(lambda path: stamps.setdefault(str(path), _stamp_of(path)))
+            chain = self._load(lambda path: stamps.setdefault(str(path), _stamp_of(path)))
         finally:
             self._stamps = stamps
-        return self.chain
+        for stage, _ in chain._stages(None, {}):
+            if isinstance(stage, Rewriter):
+                stage._plan()  # Left to the first page, a long list would hold up the event loop.
+        self.chain = chain
+        return chain
 
 
 def _stamp_of(file: str | Path) -> _Stamp:

@@ -92,8 +92,9 @@ def lazy_images(rewriter: Rewriter, *, skip: int = 0) -> None:
 
     @rewriter.on("img")
     def defer(image: Element) -> None:
-        image.state[defer] = image.state.get(defer, 0) + 1
-        if image.state[defer] > skip:
+        notes = image._document.notes
+        notes[defer] = notes.get(defer, 0) + 1
+        if notes[defer] > skip:
             image.attrs.setdefault("loading", "lazy")
 
 
@@ -160,7 +161,7 @@ def link_terms(rewriter: Rewriter, terms: Mapping[str, str], *, once: bool = Fal
     def link(text: Text) -> None:
         if text.is_raw:
             return
-        linked = text.state.setdefault(link, set())
+        linked = text._document.notes.setdefault(link, set())
         words, done = text.text, 0
         for match in finder.finditer(words):
             term = longest_first[(match.lastindex or 0) - 1]

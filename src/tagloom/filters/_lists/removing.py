@@ -65,9 +65,10 @@ def filter_list(
     hiding, network, label = rules._hiding, rules._network, rewriter._label or "filter_list"
 
     def source_of(element: Element) -> Source:
-        if rules not in element.state:
-            element.state[rules] = network.source_for(element.state.get("url"))
-        return element.state[rules]  # type: ignore[no-any-return]
+        notes, state = element._document.notes, element.state
+        if rules not in notes:
+            notes[rules] = network.source_for(state.get("url") if isinstance(state, dict) else None)
+        return notes[rules]  # type: ignore[no-any-return]
 
     def hide_generic(selector: str, element: Element) -> Cause | None:
         source = source_of(element)
@@ -78,10 +79,12 @@ def filter_list(
 
     def block(element: Element) -> Cause | None:
         source = source_of(element)
-        for found in reader.urls(element):
-            if (attribute := str(found.attribute).lower()) not in _NOT_FETCHED:
-                url = found.absolute or _guessed(found.url)
-                if rule := network.blocker_of(url, _kind_of(element, attribute), source):
+        for holder in reader.holders(element):
+            if (attribute := str(holder.attribute).lower()) in _NOT_FETCHED:
+                continue
+            kind = _kind_of(element, attribute)
+            for found in holder.urls(with_code=True):
+                if rule := network.blocker_of(found.absolute or _guessed(found.url), kind, source):
                     element.remove()
                     return Cause(rule)
         return None
