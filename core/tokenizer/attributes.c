@@ -16,7 +16,9 @@ static const uint8_t *skip_until(const uint8_t *p, const uint8_t *end, unsigned 
     return p;
 }
 
-static bool has_space_or_control(uint64_t bytes) {
+/* The lowest bit that is set, if any, lies in the first space or control character. */
+static uint64_t spaces_and_controls(const uint8_t *p) {
+    uint64_t bytes = tl_little_endian_word(p);
     const uint64_t ones = 0x0101010101010101;
     return (bytes - ones * '!') & ~bytes & ones * 0x80;
 }
@@ -67,8 +69,17 @@ static const uint8_t *skip_name(tl_attribute_reader *reader, const uint8_t *name
 static inline const uint8_t *skip_plain_value(const uint8_t *p, const uint8_t *end, uint8_t quote) {
     if (quote)
         return tl_find(p, end, quote);
-    while (end - p >= 8 && !has_space_or_control(tl_little_endian_word(p)))
-        p += 8;
+    if (end - p >= 8) {
+        /* The last word overlaps the one before it, so that no bytes are left over. */
+        const uint8_t *last = end - 8;
+        uint64_t found;
+        while (!(found = spaces_and_controls(p))) {
+            if (p == last)
+                return end;
+            p = last - p > 8 ? p + 8 : last;
+        }
+        p += __builtin_ctzll(found) / 8;
+    }
     return skip_until(p, end, ENDS_VALUE);
 }
 

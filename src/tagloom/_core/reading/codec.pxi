@@ -7,9 +7,10 @@ from cpython.unicode cimport (
     PyUnicode_DecodeUTF8,
     PyUnicode_GET_LENGTH,
     PyUnicode_KIND,
+    PyUnicode_New,
 )
-from libc.stdint cimport UINT64_MAX, uint16_t
-from libc.string cimport memcmp, memset
+from libc.stdint cimport UINT64_MAX, uint16_t, uint64_t
+from libc.string cimport memcmp, memcpy, memset
 
 from tagloom._core cimport c
 from tagloom._core.c cimport tl_buffer
@@ -37,6 +38,7 @@ cdef extern from "select/words.h":
 cdef enum:
     NAME_SLOT_BITS = 10
     LONGEST_CACHED_NAME = 40
+    LONGEST_SHORT_TEXT = 256
 
 # ASCII names, each in the slot of its hash until another one takes it. It needs a GIL.
 cdef list recent_names = [""] * (1 << NAME_SLOT_BITS)
@@ -59,11 +61,29 @@ cdef bytes utf8_of(str text):
         c.tl_free(utf8)
 
 
+cdef inline bint is_short_ascii(tl_bytes text) noexcept:
+    """CPython's decoder takes most such text a byte at a time, as it wants aligned words."""
+    cdef uint64_t word, all_bits
+    cdef size_t at = 0
+    if not sizeof(word) <= text.length <= LONGEST_SHORT_TEXT:
+        return False
+    memcpy(&all_bits, text.data + text.length - sizeof(word), sizeof(word))
+    while at + sizeof(word) < text.length:
+        memcpy(&word, text.data + at, sizeof(word))
+        all_bits |= word
+        at += sizeof(word)
+    return not all_bits & 0x8080808080808080ULL
+
+
 @cython.final
 cdef class Codec:
     """An encoding, as the core and the rest of the package use it."""
 
     cdef str string(self, tl_bytes utf8):
+        if is_short_ascii(utf8):
+            text = PyUnicode_New(utf8.length, 0x7F)
+            memcpy(PyUnicode_DATA(text), utf8.data, utf8.length)
+            return <str>text
         if self.is_text:
             return PyUnicode_DecodeUTF8(<const char *>utf8.data, utf8.length, "surrogatepass")
         return PyUnicode_DecodeUTF8(<const char *>utf8.data, utf8.length, "replace")

@@ -41,6 +41,11 @@ cdef class ElementAttributes(Attributes):
         named = renamed_tag(self.tree.dom.context, self.codec, tag, self.tree.name(self.id))
         return retag(self.tree, self.id, view_of(named))
 
+    cdef object find(self, name):
+        if self.tree is None:
+            return Attributes.find(self, name)
+        return attribute_at(self.tree, self.id, name)
+
     cdef dict everything(self, const Tag *tag):
         if self.tree.attributes is None or len(self.tree.attributes) > REMEMBERED_ELEMENTS:
             self.tree.attributes = {}
@@ -79,21 +84,22 @@ cdef inline Attributes attributes_at(Tree tree, tl_node_id id):
 
 
 cdef object attribute_at(Tree tree, tl_node_id id, name):
-    """A value, or None. The usual name in the usual tag is found without making the mapping."""
+    """A value, or None. The usual name in the usual tag is found without the mapping."""
     cdef tl_bytes tag, wanted
     cdef c.tl_attribute attribute
-    cdef tl_buffer unused = EMPTY
+    cdef tl_buffer scratch = EMPTY
     if isinstance(name, str) and PyUnicode_IS_COMPACT_ASCII(name):
         wanted = tl_bytes(<const uint8_t *>PyUnicode_DATA(name), len(<str>name))
         tree.steady()
         try:
             tag = tl_dom_tag(&tree.dom, id)
             if tag.length <= SHORT_TAG and tree.drafts is None:
-                if c.tl_find_attribute(tree.dom.context, tag, wanted, &unused, &attribute):
+                if c.tl_find_attribute(tree.dom.context, tag, wanted, &scratch, &attribute):
                     return tree.codec.decode(attribute.value, c.TL_DECODE_ATTRIBUTE)
-                return None
+                if not scratch.failed:
+                    return None
         finally:
             tree.unsteady()
-            if unused.capacity:
-                c.tl_buffer_free(&unused)
-    return attributes_at(tree, id).find(name)
+            if scratch.capacity:
+                c.tl_buffer_free(&scratch)
+    return Attributes.find(attributes_at(tree, id), name)
