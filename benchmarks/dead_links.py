@@ -10,7 +10,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.measure import Figure, WrongResultError
+from benchmarks.measure import Comparison, Figure, WrongResultError
 
 SITE = Path("/usr/share/doc/python3.11/html")  # Debian's python3.11-doc
 
@@ -49,7 +49,8 @@ def against_lychee(rounds):
     if (found - expected).total() + (expected - found).total() > expected.total() / 100:
         raise WrongResultError(f"{found.total()} findings against lychee's {expected.total()}")
     yield f"tagloom {ours:5.1f} CPU seconds, {found.total():,} findings"
-    yield f"lychee  {theirs:5.1f} CPU seconds, {expected.total():,} findings {theirs / ours:7.2f}x"
+    line = f"lychee  {theirs:5.1f} CPU seconds, {expected.total():,} findings {theirs / ours:7.2f}x"
+    yield Comparison(line, theirs / ours)
 
 
 def write_site(folder, pages):

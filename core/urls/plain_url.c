@@ -68,9 +68,11 @@ static const uint8_t *skip_host(const uint8_t *start, const uint8_t *end) {
     return ends_in_name && (p == end || *p == '/' || *p == '?' || *p == '#') ? p : NULL;
 }
 
-/* Also true of some harmless segments, such as ".well-known". */
+/* Also true of some harmless segments, such as "..a" and "%2Ea". */
 static bool may_be_dot_segment(const uint8_t *p, const uint8_t *end) {
-    return *p == '.' || (end - p >= 3 && p[1] == '2' && tl_lower(p[2]) == 'e');
+    if (*p == '.')
+        return end - p < 2 || !tl_is_alphanumeric(p[1]);
+    return end - p >= 3 && p[1] == '2' && tl_lower(p[2]) == 'e';
 }
 
 static bool is_plain_from_path_on(const uint8_t *path, const uint8_t *end) {

@@ -8,6 +8,7 @@ from cpython.unicode cimport (
     PyUnicode_GET_LENGTH,
     PyUnicode_New,
 )
+from libc.string cimport memcmp
 
 from tagloom._core cimport c
 from tagloom._core.attributes cimport Attributes, Tag

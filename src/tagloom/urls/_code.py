@@ -15,8 +15,8 @@ class TemplateCode:
         from tagloom.grammar._placeholders import code_openers, code_spans
 
         self._grammar, self._spans = grammar, code_spans
-        # A value with none of these bytes has no code.
-        self.marks = bytes({opener.encode()[0] for opener in code_openers(grammar)})
+        # A value with none of these has no code.
+        self.marks = tuple(opener.encode() for opener in code_openers(grammar))
 
     def pieces(self, text: str) -> list[str]:
         """The text, cut so that every second piece is code."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias, final
 
-from tagloom._core.urls import CSS, SRCSET, spans_in
+from tagloom._core.urls import CSS, SRCSET, spans_in, spans_unless_marked
 from tagloom.urls._code import TemplateCode
 from tagloom.urls._resolving import Base, checked_base
 from tagloom.urls._spelling import spelled
@@ -75,10 +75,10 @@ class Holder:
 
     def urls(self, with_code: bool = False) -> list[FoundUrl]:
         """Those without template code. `with_code` adds those in which it comes after the start."""
-        pieces = self.code.pieces(self.value)
-        if len(pieces) == 1:
-            spans, self.settled = spans_in(self.value, self.syntax)
+        if plain := spans_unless_marked(self.value, self.syntax, self.code.marks):
+            spans, self.settled = plain
             return [FoundUrl(self, span) for span in spans]
+        pieces = self.code.pieces(self.value)
         # In place of code stands what parts no URL, and is a number or ends a name as needed.
         filler = "$" if self.syntax == CSS else "1"
         pieces[1::2] = (filler * len(piece) for piece in pieces[1::2])

@@ -51,15 +51,6 @@ cdef str name_of(Holdings *self, Codec codec):
     return codec.name_string(name)
 
 
-cdef bint has_any_of(tl_bytes text, tl_bytes some) noexcept:
-    cdef const uint8_t *end = text.data + text.length
-    cdef size_t index
-    for index in range(some.length):
-        if c.tl_find(text.data, end, some.data[index]) < end:
-            return True
-    return False
-
-
 cdef tl_bytes first_relative(const Holdings *held, PlainBase base) except *:
     """The span of the value's first URL that may need the base; empty if there is none."""
     cdef tl_url_reader reader = tl_urls_begin(held.value, held.syntax)
@@ -148,9 +139,9 @@ cdef class Table:
             finish(&held)
         return names
 
-    def join_plain(self, Attributes attrs not None, PlainBase base not None, bytes marks not None):
+    def join_plain(self, Attributes attrs not None, PlainBase base not None, tuple marks not None):
         """Resolves the tag's relative URLs, if each is plain, is a whole value, and has none of the
-        bytes in `marks`. Otherwise it changes nothing, and is false."""
+        `marks`. Otherwise it changes nothing, and is false."""
         cdef Tag tag
         cdef Holdings held
         cdef tl_bytes relative
@@ -161,7 +152,7 @@ cdef class Table:
             while advance(&held):
                 if held.syntax == TL_MARKUP:
                     return False
-                if held.syntax != TL_ONE_URL and has_any_of(held.value, view_of(marks)):
+                if held.syntax != TL_ONE_URL and has_any_of(held.value, marks):
                     return False
                 relative = first_relative(&held, base)
                 if not relative.length:
@@ -169,7 +160,7 @@ cdef class Table:
                 if held.syntax != TL_ONE_URL or relative.length != held.value.length:
                     return False
                 url = base.joined_to(relative)
-                if url is None or has_any_of(relative, view_of(marks)):
+                if url is None or has_any_of(relative, marks):
                     return False
                 changes.append((name_of(&held, attrs.codec), url))
         finally:
