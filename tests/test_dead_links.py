@@ -101,6 +101,34 @@ def test_base_and_base_url(check):
     assert check({}, "--base-url", "site.example").returncode == 2
 
 
+def test_a_reference_to_an_element_ignores_the_base_but_a_link_does_not(check):
+    page = (
+        "<base href=/b/><svg><path id=p style='fill:url(#p)' mask=url(#p) /><use href=#p /></svg>"
+        "<img usemap=#m><map name=m></map>\n<a href=#p></a>\n<svg><use href=#q /></svg>"
+    )
+    found = check({"index.html": page, "b/index.html": ""}).found
+    assert [line.split(": ")[0] for line in found] == ["index.html:2:1", "index.html:3:6"]
+
+
+def test_an_id_in_a_template_answers_only_the_links_in_it(check):
+    page = (
+        "<template><a href=#a id=a></a><template><svg><use href=#a /><use href=#b id=b /></svg>"
+        "</template>\n<a href=#c></a></template>\n<a href=#a>"
+    )
+    found = check({"index.html": page}).found
+    assert [line.split(": ")[0] for line in found] == ["index.html:2:1", "index.html:3:1"]
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [("KOI8-R", "koi8-r"), ("utf-16", "utf-8"), ("unknown", "utf-8"), ("koi8-r", "utf-8-sig")],
+)
+def test_a_style_sheets_charset_rule(check, label, encoding):
+    sheet = f'@charset "{label}"; p {{ x: url(я.png) url(ю.png) }}'.encode(encoding)
+    found = check({"index.html": "<link href=a.css>", "a.css": sheet, "я.png": ""}).found
+    assert [line.split()[-2] for line in found] == ["ю.png"]
+
+
 def test_clean_urls(check):
     files = {"index.html": "<a href=about#team>", "about.html": "<p id=team>", "about/me.png": ""}
     assert check(files).returncode == 1

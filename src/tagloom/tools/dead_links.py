@@ -15,6 +15,7 @@ import webencodings
 
 import tagloom
 from tagloom._io.folders import PAGE_SUFFIXES
+from tagloom.links import Link
 from tagloom.urls import FoundUrl, map_css
 
 CODES = {
@@ -30,6 +31,8 @@ _EVERY_LINK: dict[str, Any] = {
     "ignore_nofollow": True,
     "max_length": None,
 }
+_ANCHORS = "[id]::attr(id), a[name]::attr(name)"
+_CHARSET_RULE = re.compile(rb'@charset "([ !#-~]*)";')
 _LINE_END = re.compile(r"\r\n?|\n")
 # Such as #svgView(...) and #xywh=..., which name no element.
 _SVG_VIEW = re.compile(r"[(=]")
@@ -81,25 +84,26 @@ class Site:
     def check_page(self, name: str) -> list[DeadLink]:
         page, url = Path(self._folder + name), self._url_of(name)
         faults: dict[str, _Fault | None] = {}
-        links = []
+        links, here = [], {url}  # A bare fragment has the page's URL, or that of its <base>.
         for link in self._links(page, url):
+            if link.tag == "base":
+                here.add(link.url.partition("#")[0])
+                continue
             if link.url not in faults:
                 faults[link.url] = self._judge(link.url)
             if fault := faults[link.url]:
                 links.append((link, fault))
             elif link.tag == "link" and "stylesheet" in link.rel:
                 self._note_style_sheet(link.url)
-        has_maps = any(link.attribute == "usemap" for link, _ in links)
-        maps = self._values(name, "map::attr(name), map::attr(id)") if has_maps else ()
+        excused = self._answered_in_page(name, [link for link, _ in links], here)
         return sorted(
             DeadLink(link.line or 1, link.column or 1, *fault)
             for link, fault in links
-            if link.tag != "base"
-            and not (link.attribute == "usemap" and unquote(link.url.partition("#")[2]) in maps)
+            if link not in excused
         )
 
     def check_style_sheet(self, name: str) -> list[DeadLink]:
-        text = webencodings.decode(Path(self._folder + name).read_bytes(), webencodings.UTF8)[0]
+        text = _text_of_style_sheet(Path(self._folder + name).read_bytes())
         line_starts = [0, *(match.end() for match in _LINE_END.finditer(text))]
         judge: Callable[[str], _Fault | None] = cache(self._judge)
         dead = []
@@ -113,6 +117,25 @@ class Site:
 
         map_css(text, check, base=self._url_of(name))
         return dead
+
+    def _answered_in_page(self, name: str, links: list[Link], here: set[str]) -> set[Link]:
+        """Those that name an element without going anywhere, as usemap, <use> and url(#id) do
+        whatever the <base>; and those that the template around them answers."""
+        links = [link for link in links if "#" in link.url and link.url.partition("#")[0] in here]
+        if not links:
+            return set()
+        document, answered = self._parsed(name), set()
+        ids = set(document.select_values("[id]::attr(id)"))
+        maps = set(document.select_values("map::attr(name), map::attr(id)"))
+        for link in links:
+            is_reference = link.tag not in ("a", "area") or link.attribute != "href"
+            if is_reference and _fragment_of(link) in (maps if link.attribute == "usemap" else ids):
+                answered.add(link)
+        for template in document.select("template:not(template *)"):
+            names = set(_names_in(template))
+            inner = self._links(template, self._url_of(name))
+            answered.update(link for link in inner if _fragment_of(link) in names)
+        return answered.intersection(links)
 
     def _url_of(self, name: str) -> str:
         return self._url + quote(os.fsencode(name))
@@ -172,13 +195,35 @@ class Site:
         if not name.lower().endswith((*PAGE_SUFFIXES, ".svg")):
             return None
         try:
-            return self._values(name, "[id]::attr(id), a[name]::attr(name)")
+            return frozenset(self._parsed(name).select_values(_ANCHORS))
         except (OSError, ValueError) as error:
             raise ValueError(f"it links to {name}, which cannot be read: {error}") from None
 
-    def _values(self, name: str, selector: str) -> frozenset[str]:
-        document = tagloom.parse(Path(self._folder + name), **self._parsing)
-        return frozenset(document.select_values(selector))
+    def _parsed(self, name: str) -> tagloom.Document:
+        return tagloom.parse(Path(self._folder + name), **self._parsing)
+
+
+def _fragment_of(link: Link) -> str:
+    return unquote(link.url.partition("#")[2])
+
+
+def _names_in(template: tagloom.Element) -> Iterator[str]:
+    templates = [template]
+    while templates:
+        template = templates.pop()
+        if template.namespace == "html":
+            yield from template.select_values(f"{_ANCHORS}, map::attr(name)")
+            templates += template.select("template")
+
+
+def _text_of_style_sheet(data: bytes) -> str:
+    """By its BOM, or else its @charset, or else as UTF-8."""
+    rule = _CHARSET_RULE.match(data)
+    declared = rule and webencodings.lookup(rule[1].decode())
+    # A rule that could be read as ASCII is not in UTF-16.
+    is_usable = declared and not declared.name.startswith("utf-16")
+    text: str = webencodings.decode(data, declared if is_usable else webencodings.UTF8)[0]
+    return text
 
 
 def _segments_of(url: str) -> list[str]:
