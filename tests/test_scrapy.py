@@ -1,5 +1,6 @@
 import functools
 import http.server
+import inspect
 import json
 import pickle
 import re
@@ -48,7 +49,13 @@ def from_script(value):
         {"restrict_xpaths": ["/html", "//body"], "unique": False},
         {"restrict_text": "^t"},
         {"tags": ("img", "a"), "attrs": ("src", "href"), "deny_extensions": ()},
-        {"tags": "*", "attrs": "*", "deny_tags": "base", "deny_attrs": ["rel"]},
+        pytest.param(
+            {"tags": "*", "attrs": "*", "deny_tags": "base", "deny_attrs": ["rel"]},
+            marks=pytest.mark.skipif(
+                "deny_tags" not in inspect.signature(scrapy.linkextractors.LinkExtractor).parameters,
+                reason="this Scrapy has no deny_tags to compare with",
+            ),
+        ),
         {"canonicalize": True},
         {"process_value": from_script},
     ],

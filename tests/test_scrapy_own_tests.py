@@ -1,5 +1,6 @@
 """Scrapy's tests of its own link extractor, run on ours."""
 
+import re
 import subprocess
 import sys
 
@@ -33,4 +34,5 @@ def test_scrapys_own_tests_pass(monkeypatch):
         [sys.executable, "-B", "-c", RUNNER], cwd=folder, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert int(done.stdout.splitlines()[-1].split()[0]) >= 38
+    # Scrapy 2.14 has 36 of them, and 2.19 has 38.
+    assert int(re.search(r"(\d+) passed", done.stdout)[1]) >= 36

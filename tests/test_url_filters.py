@@ -143,7 +143,7 @@ def test_drop_urls_looks_in_a_srcdoc():
     assert result == "<iframe srcdoc='text'></iframe>"
 
 
-@pytest.mark.parametrize("grammar", [None])
+@pytest.mark.parametrize("grammar", [None, "jinja"])
 def test_template_code_stays(grammar):
     page = (
         '<a href="{{ url }}"><a href="http://u/{{ url }}"><img srcset="http://u/{{ url }} 2x">'
