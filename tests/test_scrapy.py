@@ -52,7 +52,8 @@ def from_script(value):
         pytest.param(
             {"tags": "*", "attrs": "*", "deny_tags": "base", "deny_attrs": ["rel"]},
             marks=pytest.mark.skipif(
-                "deny_tags" not in inspect.signature(scrapy.linkextractors.LinkExtractor).parameters,
+                "deny_tags"
+                not in inspect.signature(scrapy.linkextractors.LinkExtractor).parameters,
                 reason="this Scrapy has no deny_tags to compare with",
             ),
         ),
