@@ -30,6 +30,7 @@ TARGETS = {
     "empty/notes.txt": "",
     "icons.svg": "<svg><symbol id=star /></svg>",
     "guide.pdf": "",
+    "old/index.htm": "",
     ".well-known/key": "",
 }
 
@@ -45,6 +46,7 @@ TARGETS = {
             "docs//index.html",
             "../../docs",
             "?page=2",
+            "old/",
         ),
         *("icons.svg#star", "icons.svg#svgView(x)", "guide.pdf#page=2", ".well-known/key"),
         *("https://other.example/x", "//other.example/x", "mailto:a@other.example", "data:,x"),

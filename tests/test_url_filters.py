@@ -124,12 +124,22 @@ def test_a_new_url_stays_one_url(place, url):
         ("<p style='a:url(b\\(.png)'>", f"<p style='a:url({SITE}b\\(.png)'>"),
         ("<a ping='{{ b }} c'>", f"<a ping='{{{{ b }}}} {SITE}c'>"),
         ("<img srcset='{{ b }} 1x, c 2x'>", f"<img srcset='{{{{ b }}}} 1x, {SITE}c 2x'>"),
+        (
+            "<svg><base href=//c/></svg><a href=b>",
+            f"<svg><base href=https://c/></svg><a href={SITE}b>",
+        ),
+        ("<a href=.b/./.c>", f"<a href={SITE}.b/.c>"),
         ("<base href='{{ root }}'><img src=b>", "<base href='{{ root }}'><img src=b>"),
     ],
 )
 def test_absolute_urls(page, expected):
     result = filtered(page, "absolute_urls")
     assert tagloom.parse(result).html == tagloom.parse(expected).html
+
+
+def test_an_emptied_url_does_not_turn_its_descriptor_into_one():
+    result = mapped("<img srcset='a 1x, b 2x'>", lambda found: "" if found.url == "a" else None)
+    assert result == "<img srcset='about:blank 1x, b 2x'>"
 
 
 def test_a_noscript_that_is_text_is_rewritten_too():
