@@ -207,6 +207,12 @@ class TestContainers:
 
 
 class TestDamage:
+    def test_a_page_that_goes_on_in_another_record_is_reported(self, saved):
+        rest = raw_record("a", PAGE).replace(b"Type: response", b"Type: continuation")
+        urls, [problem] = outcome(saved(record("a") + rest + record("b")))
+        assert urls == ["a", "b"]
+        assert "the rest of a page" in problem
+
     @pytest.mark.parametrize("pack", [bytes, gzip.compress, zstd.compress])
     @pytest.mark.parametrize("is_whole", [False, True])
     @pytest.mark.parametrize("excess", [-30, 6, 300, 10**6])

@@ -117,6 +117,18 @@ def test_a_rerun_does_only_what_is_missing(cli, cluster, crawl, tmp_path):
         assert b"made with other options" in result.stderr
 
 
+def test_records_are_resumed_only_with_their_schema_and_statuses(cli, cluster, crawl, tmp_path):
+    output = tmp_path / "out.parquet"
+    command = ["extract", crawl, "-o", output, "--scheduler", cluster]
+    assert cli(*command, "--list", "to=a::attr(href)").returncode == 0
+    found = pyarrow.parquet.read_table(output)["to"].to_pylist()
+    assert sorted(SITE + url for [url] in found) == EXPECTED
+    assert b"4 parts already finished" in cli(*command, "--list", "to=a::attr(href)").stderr
+    assert b"other options (fields:" in cli(*command, "--list", "to=a").stderr
+    chosen = cli(*command, "--list", "to=a::attr(href)", "--status", "200")
+    assert b"other options (statuses:" in chosen.stderr
+
+
 def test_a_folder_of_another_function_or_origin_is_refused(cluster, crawl, tmp_path):
     def run(function, output):
         return map_pages(function, crawl, output, scheduler=cluster)

@@ -118,6 +118,7 @@ class Site(http.server.BaseHTTPRequestHandler):
             "/busy": (503 if is_first else 200, {}, self.SITEMAP),
             "/image": (200, {"Content-Type": "image/png"}, self.SITEMAP),
             "/cut": (200, {"Content-Type": "application/warc"}, ARCHIVE),
+            "/changing": (200, {}, ARCHIVE if is_first else record("new", gzip=True) + ARCHIVE),
         }[self.path]
         self.send_response(status)
         for name, value in (headers | {"Content-Length": len(body)}).items():
@@ -160,3 +161,8 @@ class TestTheWeb:
     def test_a_download_that_is_cut_goes_on(self, cli, site):
         result = cli("links", site + "cut")
         assert (result.returncode, urls(result)) == (0, link_urls(*PATHS))
+
+    def test_one_that_changes_meanwhile_is_not_pieced_together(self, cli, site):
+        result = cli("links", site + "changing")
+        assert result.returncode == 1
+        assert b"changed while it was being read" in result.stderr
