@@ -3,6 +3,7 @@ Also tagloom.data on awkward shapes."""
 
 import functools
 import io
+import os
 import subprocess
 import sys
 import tempfile
@@ -147,8 +148,13 @@ def memory(rounds):
         yield f"{count:,} links from {len(crawl) / 1e6:,.0f} MB: grew by {growth / MIB:.0f} MiB"
 
 
+def children_time():
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def cores(rounds, files=16, copies=3):
-    """By the wall clock, of the whole command. It needs two idle cores."""
+    """Of the whole command. The gain of two cores is by the wall clock, so they must be idle."""
     crawl = Crawl("news", copies)
     megabytes = files * len(crawl) / 1e6
     with tempfile.TemporaryDirectory() as folder:
@@ -163,7 +169,7 @@ def cores(rounds, files=16, copies=3):
         for suffix in (".txt", ".parquet"):
             runs = {jobs: functools.partial(run, jobs, suffix) for jobs in (1, 2)}
             seconds = best_times(runs, min(rounds, 3), time.perf_counter)
-            rate = megabytes / seconds[1]
+            rate = megabytes / best_times({1: runs[1]}, min(rounds, 3), children_time)[1]
             hours = CRAWL_FILES * MEGABYTES_PER_FILE / rate / 3600
             yield (
                 f"to {suffix}: {rate:.0f} MB/s of pages on one core; two are "

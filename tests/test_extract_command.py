@@ -97,7 +97,8 @@ def test_archives_on_two_cores(cli, tmp_path):
 
 
 def nested(depth):
-    tables = (f"[fields{'.a.fields' * level}.a]\neach = 'b'\n" for level in range(depth))
+    own = "b:not(b b), > b"
+    tables = (f"[fields{'.a.fields' * level}.a]\neach = '{own}'\n" for level in range(depth))
     return f"version = 1\n{''.join(tables)}fields.text = ['i']\n"
 
 
