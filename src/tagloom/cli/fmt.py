@@ -11,6 +11,9 @@ examples:
 """
 
 import argparse
+import io
+import itertools
+import operator
 import sys
 from typing import NamedTuple
 
@@ -108,6 +111,5 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _first_change(page: bytes, formatted: bytes) -> Finding:
-    old, new = (each.split(b"\n") for each in (page, formatted))
-    changed = (number for number, (a, b) in enumerate(zip(old, new, strict=False), 1) if a != b)
-    return Finding(next(changed, len(old)), 1, _CODE, _MESSAGE)
+    same = itertools.takewhile(bool, map(operator.eq, io.BytesIO(page), io.BytesIO(formatted)))
+    return Finding(sum(same) + 1, 1, _CODE, _MESSAGE)

@@ -1,6 +1,5 @@
 """Lays a template out: each line's indentation, and line breaks beside block-level tags."""
 
-import io
 import itertools
 import re
 from collections.abc import Iterator
@@ -28,12 +27,12 @@ class Indenter:
         self._line_end = first_line_end[0] if first_line_end else "\n"
 
     def laid_out(self) -> str:
-        result = io.StringIO(newline="")
+        result = bytearray()  # A list of the parts, or a StringIO, takes many times the memory.
         done = 0
         for start, end, new in self._changes():
-            result.write(self._text[done:start] + new)
+            result += (self._text[done:start] + new).encode("utf-8", "surrogatepass")
             done = end
-        return result.getvalue() + self._text[done:]
+        return result.decode("utf-8", "surrogatepass") + self._text[done:]
 
     def _changes(self) -> Iterator[tuple[int, int, str]]:
         text, is_fixed = self._text, self._fixed.overlaps

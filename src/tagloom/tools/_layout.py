@@ -39,7 +39,7 @@ class _Pieces:
     memory forty times over."""
 
     def __init__(self) -> None:
-        self.starts, self.ends, self.depths = array("L"), array("L"), array("L")
+        self.starts, self.ends, self.depths = array("I"), array("I"), array("I")
         self.flags = bytearray()
         # For the end tag of a block that holds no block: the index of its start tag. Otherwise -1.
         self.start_tags = array("l")

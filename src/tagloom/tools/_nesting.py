@@ -110,13 +110,16 @@ class _Open:
 
 class Nesting:
     """`pieces` are in order. The white space inside each of the `fixed` spans must stay. `marks`
-    are what --mark would insert, and where."""
+    are what `mark` asks to insert, and where."""
 
-    def __init__(self, text: str, template: Template, options: dict[str, Any]) -> None:
+    def __init__(
+        self, text: str, template: Template, options: dict[str, Any], *, mark: bool
+    ) -> None:
         self.pieces: list[Piece] = []
         self.fixed: list[Span] = [*template.exact, *_written_by_code(template.code, len(text))]
         self._exact = list(self.fixed)
         self.marks: list[tuple[int, str]] = []
+        self._is_marking = mark
         self.is_html = False
         self._text, self._grammar = text, options["grammar"]
         self._steps = _steps_of(template)
@@ -291,8 +294,9 @@ class Nesting:
         if element is None:
             if name in VERBATIM:  # Another file has opened it.
                 self.fixed.append((0, piece.end))
-            elif name not in self._names and not self._text.endswith(_CRUFT, 0, piece.start):
-                self.marks.append((piece.start, _CRUFT))
+            elif self._is_marking and name not in self._names:
+                is_marked = self._text.endswith(_CRUFT, 0, piece.start)
+                self.marks += [] if is_marked else [(piece.start, _CRUFT)]
             return
         is_plain = element is top and element.is_sure
         while self._top is not element:
@@ -323,6 +327,8 @@ class Nesting:
             self._pop(top, offset + 1)
 
     def _supply(self, element: _Open, offset: int) -> None:
+        if not self._is_marking:
+            return
         # Code may render a block, which ends a paragraph; then </p> would make another.
         may_have_ended = element.name == "p" and self._last_code > element.tag.start
         is_here = element.branch is self._branch and element.is_sure

@@ -26,12 +26,10 @@ def settled(
     """Supplies tags and lays the page out, until that changes nothing more."""
 
     @lru_cache(maxsize=2)
-    def skeleton(page: bytes) -> bytes:
-        """A browser's tree and the grammar's, but for white space and our marks."""
-        html = (parse_as_browser(page, options).html + tagloom.parse(page, **options).html).encode()
-        for comment in (SUPPLIED_MARK, CRUFT_MARK):
-            html = html.replace(comment, b"")
-        return html.translate(None, WHITE_SPACE)
+    def skeleton(page: bytes) -> tuple[int, int]:
+        """Stands for a browser's tree and the grammar's."""
+        by_browser = _digest(parse_as_browser(page, options).html)
+        return by_browser, _digest(tagloom.parse(page, **options).html)
 
     for _ in range(_MOST_PASSES):
         plain = _without_conditions(page, options)
@@ -43,11 +41,18 @@ def settled(
             page = changed
             continue
         changed = lay_out(page, tagloom.parse(page, **options), spacing, indent)
-        is_settled = changed == page or skeleton(changed) == skeleton(page)
+        del spacing
+        is_settled = changed == page or skeleton(page) == skeleton(changed)
         page = changed
         if is_settled:
             break
     return page
+
+
+def _digest(html: str) -> int:
+    """White space and our marks do not count."""
+    data = html.encode().replace(SUPPLIED_MARK, b"").replace(CRUFT_MARK, b"")
+    return hash(data.translate(None, WHITE_SPACE))
 
 
 def _conditions(document: Document) -> Iterator[Node]:

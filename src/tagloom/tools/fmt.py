@@ -118,14 +118,14 @@ def _format_template(
         raise DoubtError.at(text, code.span[0], message)
     if _is_xml(text, template):
         raise DoubtError("it is XML")
-    nesting = Nesting(text, template, options)
+    nesting = Nesting(text, template, options, mark=mark)
     if not nesting.is_html:
         return text
     kept = kept_from_fmt(text, (code.span for code in template.code))
     fixed = Stretches([*nesting.fixed, *((start - 1, end + 1) for start, end in kept)])
     marks = [
         (offset, addition)
-        for offset, addition in (nesting.marks if mark else ())
+        for offset, addition in nesting.marks
         if (supply or addition.startswith("<!")) and not fixed.overlaps(offset, offset)
     ]
     if not marks:
