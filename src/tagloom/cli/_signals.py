@@ -3,6 +3,7 @@
 import contextlib
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from types import FrameType
 
@@ -20,6 +21,7 @@ def signals_as_interrupts() -> Iterator[None]:
     """Leaves alone a signal that is ignored, or that a caller handles."""
     process = os.getpid()
     is_ending = False
+    usual_hook = sys.unraisablehook
 
     def interrupt(number: int, _: FrameType | None) -> None:
         nonlocal is_ending
@@ -31,7 +33,21 @@ def signals_as_interrupts() -> Iterator[None]:
             is_ending = True
             raise Terminated(number)
 
+    def try_again(dropped: "sys.UnraisableHookArgs") -> None:
+        """Python drops an exception in a finalizer, or in a hook that runs after a fork."""
+        interruption = dropped.exc_value
+        if not isinstance(interruption, KeyboardInterrupt):
+            return usual_hook(dropped)
+
+        def raise_it(frame: FrameType, *_: object) -> None:
+            if frame.f_code is not try_again.__code__:
+                raise interruption
+
+        sys.setprofile(raise_it)  # It runs at the next call or return, and raising removes it.
+
     with contextlib.ExitStack() as stack:
+        stack.callback(setattr, sys, "unraisablehook", usual_hook)
+        sys.unraisablehook = try_again
         for number in ENDING_SIGNALS:
             if signal.getsignal(number) == signal.SIG_DFL:
                 with contextlib.suppress(ValueError):  # Only the main thread has signals.
