@@ -20,10 +20,12 @@ import pytest
 
 from support import COMMAND, unavailable
 from tagloom._io.kinds import format_of
-from tagloom.cli import main
+from tagloom.cli import COMMANDS, main
 
 PAGE = b'<div><span class=ad><a href="http://e.com/1">x</a></div>\n'
 WRITERS = ["fmt --in-place", "check --fix", "edit --in-place --remove .ad"]
+# Each can be followed by a page or, in the last case, a folder.
+EXTRACT, CHECK_LINKS = "extract -q --field a=a", "links -q --check"
 PRINTERS = [
     "fmt p.html",
     "explain p.html",
@@ -33,6 +35,13 @@ PRINTERS = [
     "tree --html p.html",
     "select body p.html",
     "links -q p.html",
+    f"{EXTRACT} p.html",
+    f"{EXTRACT} p.html --format csv",
+    f"{CHECK_LINKS} .",
+    "fmt --check p.html",
+    "check --output-format sarif p.html",
+    "tokens p.html",
+    "score p.html",
 ]
 
 
@@ -62,12 +71,17 @@ class Trickle(io.RawIOBase):
         return len(data[:7])
 
 
+def test_every_command_that_prints_is_tried():
+    assert {line.split()[0] for line in PRINTERS} == COMMANDS.keys() - {"proxy"}
+
+
 @pytest.mark.parametrize("is_buffered", [False, True])
 @pytest.mark.parametrize("line", [*PRINTERS, "--help", "fmt --help"])
 def test_a_short_write_is_completed_or_reported(cli, monkeypatch, capsys, line, is_buffered):
-    page = b"<p><a href=http://e.com/x>x</a></p>\n" * 3
+    page = b"<p><a href=http://e.com/x>x</a><img src=gone></p>\n" * 3
     put("p.html", page)
-    whole = cli(*line.split(), stdin=page).stdout
+    undisturbed = cli(*line.split(), stdin=page)
+    whole = undisturbed.stdout
 
     def run(room):
         raw = Trickle(room)
@@ -77,8 +91,9 @@ def test_a_short_write_is_completed_or_reported(cli, monkeypatch, capsys, line, 
             patch.setattr(sys, "stdout", io.TextIOWrapper(file, write_through=not is_buffered))
             return main(line.split()), raw.taken
 
-    assert run(len(whole)) == (0, whole)
-    assert run(20) == (1, whole[:21])
+    assert run(len(whole)) == (undisturbed.returncode, whole)
+    status, taken = run(20)
+    assert (status, taken) == (1, whole[: len(taken)]) and 20 <= len(taken) < 27
     assert capsys.readouterr().err.count("standard output: No space left") == 1
 
 
@@ -152,6 +167,21 @@ def test_a_signal_in_mid_write_leaves_the_old_file_and_no_handler(cli, monkeypat
     assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
 
 
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_is_not_lost_in_a_finalizer(cli, monkeypatch, number):
+    class Doomed:
+        def __del__(self):
+            signal.raise_signal(number)
+
+    monkeypatch.setattr(os, "fsync", lambda _: bool(Doomed()))
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        assert cli("fmt", "--in-place", put("p.html")).returncode == 128 + number
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert (os.listdir(), Path("p.html").read_bytes()) == (["p.html"], PAGE)
+
+
 def running_in_session(session):
     def is_running(path):
         try:
@@ -170,7 +200,14 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
-@pytest.mark.parametrize("line", ["links -q --base-url http://e.com/ -o o.jsonl", "fmt --in-place"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "links -q --base-url http://e.com/ -o o.jsonl",
+        f"{EXTRACT} --each p -o o.csv",
+        "fmt --in-place",
+    ],
+)
 def test_a_terminated_run_leaves_no_worker_and_no_file(tmp_path, line):
     os.mkdir("site")
     os.mkdir("tmp")
@@ -194,9 +231,15 @@ def test_a_terminated_run_leaves_no_worker_and_no_file(tmp_path, line):
 
 
 @pytest.mark.parametrize("name", ["p.html", "p.html.gz"])
-@pytest.mark.parametrize("line", ["tree", "select a", "check", "fmt", "score", "explain"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("tree", "select a", "select --xpath //a", "check", "fmt", "fmt --check"),
+        *("score", "explain", "extract --list a=a:last-child"),
+    ],
+)
 def test_a_limit_refuses_a_file_before_it_is_in_memory(cli, line, name):
-    put(name, gzip.compress(b"x " * (1 << 19)) * 300 if name.endswith(".gz") else PAGE)
+    put(name, gzip.compress(b"x " * (1 << 19)) * 300 if name.endswith(".gz") else PAGE * 99)
     if name == "p.html":
         os.truncate(name, 300 << 20)
     cli(*line.split(), stdin=PAGE)
@@ -248,14 +291,14 @@ def zipped(data):
 NOISE = random.Random(1).randbytes(5000)
 
 
-@pytest.mark.parametrize("line", WRITERS)
+@pytest.mark.parametrize("line", [*WRITERS, "fmt --check", "check", EXTRACT, CHECK_LINKS])
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
         (zipped(PAGE), "a ZIP archive"),
         (b"%PDF-1.4\n" + PAGE, "a PDF document"),
         (PAGE + NOISE, "binary data"),
-        (gzip.compress(PAGE + NOISE), "binary data"),
+        (gzip.compress(PAGE + NOISE), " data, not a page"),
         (PAGE.decode().encode("utf-32"), "UTF-32"),
         (PAGE.decode().encode("utf-16-le"), "pass --encoding"),
     ],
@@ -283,15 +326,17 @@ def test_a_page_with_stray_controls_is_text():
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
-@pytest.mark.parametrize("command", ["links", "explain"])
+@pytest.mark.parametrize("command", ["links", "explain", f"{EXTRACT} --format csv"])
 def test_no_output_replaces_its_input(cli, command, link):
     link(put("p.html"), "p.txt")
-    result = cli(command, "p.html", "-o", "p.txt")
+    result = cli(*command.split(), "p.html", "-o", "p.txt")
     assert result.returncode and b"would overwrite" in result.stderr
     assert Path("p.html").read_bytes() == Path("p.txt").read_bytes() == PAGE
 
 
-@pytest.mark.parametrize("line", ["edit p.html", "fmt p.html", "explain -o p.html"])
+@pytest.mark.parametrize(
+    "line", ["edit p.html", "fmt p.html", "explain -o p.html", f"{EXTRACT} p.html"]
+)
 def test_nor_does_one_that_the_shell_has_opened(monkeypatch, line):
     with (
         open(put("p.html")) as stdin,
@@ -309,17 +354,18 @@ def test_nor_does_one_that_the_shell_has_opened(monkeypatch, line):
     [
         *("tree", "tree --html", "tree --json", "tokens", "fmt", "fmt --diff", "check", "score"),
         *("select p", "select -H --text p", "select --attr title a", "edit --set a b=c"),
-        "links -q --format csv",
+        *("links -q --format csv", EXTRACT, f"{EXTRACT} --format csv", CHECK_LINKS),
+        *("fmt --check", "check --output-format github", "select --xpath string(//a)"),
     ],
 )
 def test_a_page_cannot_command_the_terminal(monkeypatch, line):
     page = '<p><a href="http://e.com/" title="&#27;[2J">a&#27;]0;hi&#7;\x9b2J\r\x1b[H</a></\x1b>'
-    name = put("\x1b[1m.html", page.encode())
+    name = put("\x1b[1m.html", (page + "<img src=a\x1b\x9b>").encode())
     screen, terminal = os.openpty()
     with open(terminal, "w") as stdout, monkeypatch.context() as patch:
         patch.setenv("NO_COLOR", "1")
         patch.setattr(sys, "stdout", stdout)
-        main([*line.split(), name])
+        main([*line.split(), "." if line == CHECK_LINKS else name])
         shown = os.read(screen, 9999).decode().replace("\r\n", "\n")
     os.close(screen)
     assert shown.strip() and not set(shown) & set("\x1b\x07\x9b\r")
@@ -330,6 +376,10 @@ def test_two_dashes_end_the_options(cli):
     assert cli("select", "a", put("a.html"), "-t", "--", "-d.html").stdout == b"x\nx\n"
     assert cli("check", "--", put("--fix"), "a.html").stdout.startswith(b"--fix:1:")
     assert Path("a.html").read_bytes() == PAGE
+    assert json.loads(cli(*EXTRACT.split(), "--", "-d.html").stdout)["a"] == "x"
+    os.mkdir("-s")
+    put("-s/a.html", b"<img src=gone>")
+    assert cli(*CHECK_LINKS.split(), "--", "-s").stdout.startswith(b"-s/a.html:1:")
 
 
 ODD_NAMES = [
@@ -346,22 +396,29 @@ ODD_NAMES = [
 def test_any_name_works(cli, name):
     put(name)
     assert cli("links", name).stdout == b"http://e.com/1\n"
-    for line in ("tree --json", "tokens -H", "score --json", "check --json"):
+    assert json.loads(cli(*EXTRACT.split(), name).stdout)["a"] == "x"
+    as_json = "fmt --check --output-format json"
+    for line in ("tree --json", "tokens -H", "score --json", "check --json", as_json):
         assert json.loads(cli(*line.split(), name).stdout.decode().split("\n")[0])["file"] == name
     diff = cli("edit", "--remove", "a", "--diff", name).stdout
     subprocess.run(["patch", "-sp0", "--batch"], input=diff, check=True)
     assert Path(name).read_bytes() == b"<div><span class=ad></div>\n"
+    put(name, b"<img src=gone>")
+    dead = json.loads(cli(*CHECK_LINKS.split(), "--output-format", "json", ".").stdout)
+    assert os.path.basename(dead["file"]) == name
 
 
-@pytest.mark.parametrize("line", ["links", "select a"])
+@pytest.mark.parametrize("line", ["links", "select a", f"{EXTRACT} --no-stop-early", "fmt --check"])
 def test_a_damaged_second_gzip_member_is_reported(cli, line):
     name = put("m.html.gz", gzip.compress(PAGE) + b"X" + gzip.compress(PAGE)[1:])
     assert cli(*line.split(), name).returncode == 1
 
 
-@pytest.mark.parametrize("line", ["links", "select -a href a", "check"])
+@pytest.mark.parametrize(
+    "line", ["links", "select --first -a href a", "check", "fmt --check", EXTRACT, CHECK_LINKS]
+)
 def test_a_pipe_in_a_folder_is_passed_over(line):
     os.mkfifo("a.html")
-    put("b.html")
+    put("b.html", PAGE + b"<a href=gone></a>")
     result = subprocess.run([*COMMAND, *line.split(), "."], capture_output=True, timeout=60)
     assert len(result.stdout.splitlines()) == 1

@@ -12,7 +12,7 @@ from tagloom.batch._formats import Columns, Format
 from tagloom.batch._job import Job, Summary
 from tagloom.batch._map import run_job
 from tagloom.batch._storage import STANDARD_INPUT
-from tagloom.cli._console import UsageError, counted, report
+from tagloom.cli._console import UsageError, counted, report, with_option
 from tagloom.urls._resolving import parse_absolute
 
 _BAR_WIDTH = 30
@@ -117,7 +117,7 @@ class _Progress:
     def __call__(self, summary: Summary) -> None:
         for problem in summary.problems[self._reported :]:
             self.erase()
-            report(str(problem))
+            report(with_option(str(problem)))
             self._reported += 1
         if self._shows_bar and self.seconds >= self._next_drawing:
             self._next_drawing = self.seconds + _SECONDS_BETWEEN_DRAWINGS

@@ -58,6 +58,11 @@ def report(message: str) -> None:
     print(paint("tagloom:", "red", in_colour(sys.stderr)), inert(message), file=sys.stderr)
 
 
+def with_option(message: str) -> str:
+    """Advice on a limit, as the command takes it."""
+    return re.sub(r"limits=tagloom\.Limits\((\w+)=\.\.\.\)", r"--limit \1=N", message)
+
+
 def describe(error: BaseException, name: str | None = None) -> str:
     """A message for an error, after the name of the input that caused it."""
     message = str(error)
@@ -65,7 +70,7 @@ def describe(error: BaseException, name: str | None = None) -> str:
         name, message = error.filename or name, error.strerror
     elif isinstance(error, LimitError):
         name = f"{name or '<input>'}:{error.line}:{error.column}"
-        message = f"{error.message.partition('; ')[0]}; to allow more, pass --limit {error.limit}=N"
+        message = with_option(error.message)
     elif isinstance(error, MemoryError):
         message = "out of memory"
     return f"{name}: {message}" if name else message

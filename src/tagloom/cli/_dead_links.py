@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 
 from tagloom._io.folders import PAGE_SUFFIXES, names_under
+from tagloom._io.kinds import require_text
 from tagloom.cli._console import (
     FAILURE,
     INPUT_ERRORS,
@@ -19,6 +20,9 @@ from tagloom.cli._findings import Finding, FindingPrinter, add_output_options
 from tagloom.cli._options import add_parsing_options, parsing_options
 from tagloom.cli._project import Project, add_project_options
 from tagloom.tools.dead_links import CODES, DeadLink, Site
+
+# So much of a file shows whether it is text.
+_HEAD = 4096
 
 
 def add_check_options(parser: argparse.ArgumentParser) -> None:
@@ -62,12 +66,12 @@ def check_sites(args: argparse.Namespace) -> int:
                 site = Site(folder, args.base_url, clean_urls=args.clean_urls, **parsing)
             except ValueError as error:
                 raise UsageError(str(error)) from None
-            _check_site(site, folder, project, printer, quiet=args.quiet)
+            _check_site(site, folder, project, printer, args)
     return FAILURE if printer.faults or printer.has_failures else SUCCESS
 
 
 def _check_site(
-    site: Site, folder: str, project: Project, printer: FindingPrinter, *, quiet: bool
+    site: Site, folder: str, project: Project, printer: FindingPrinter, args: argparse.Namespace
 ) -> None:
     def fail(error: BaseException, name: str | None = None) -> None:
         printer.has_failures = True
@@ -82,6 +86,11 @@ def _check_site(
         else:
             printer.add(path, [Finding(*link) for link in dead])
 
+    def check_page(name: str) -> list[DeadLink]:
+        with open(os.path.join(folder, name), "rb") as file:
+            require_text(file.read(_HEAD), args.encoding)
+        return site.check_page(name)
+
     names = names_under(folder, fail, project.skips(folder))
     unchecked = {name for name in names if "/." not in f"/{name}"}
     pages = sorted(n for n in unchecked if n.lower().endswith(PAGE_SUFFIXES) and site.is_within(n))
@@ -90,7 +99,7 @@ def _check_site(
         return
     earlier = printer.faults
     for name in pages:
-        check(name, site.check_page)
+        check(name, check_page)
     sheets = 0
     while linked := sorted(site.style_sheets & unchecked):
         unchecked.difference_update(linked)
@@ -98,7 +107,7 @@ def _check_site(
         sheets += len(linked)
         for name in linked:
             check(name, site.check_style_sheet)
-    if not quiet:
+    if not args.quiet:
         print(
             f"{counted(len(pages), 'page')} and {counted(sheets, 'style sheet')} checked: "
             f"{counted(printer.faults - earlier, 'dead link')}; "
