@@ -147,7 +147,7 @@ def outline(parent, path=(), formatting=frozenset()):
             yield from outline(node, path, formatting | {(node.tag, *node.attrs.items())})
         else:
             here = (*path, (node.tag, *node.attrs.items()))
-            yield here, None, False
+            yield here
             yield from outline(node, here, formatting)
 
 
@@ -169,7 +169,7 @@ def formatted_soup(seed):
 @pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
 def test_an_edit_gives_the_tree_that_editing_the_tree_gives(edit):
     selector = ":is(div, p, li, ul, span, x-y, a, b):is(.a, [title], [lang])"
-    reopened = reaching_otherwise = 0
+    reopened, differing = 0, []
     for source in map(formatted_soup, range(400)):
         document = tagloom.parse(source)
         kinds = {repair.kind for repair in document.repairs}
@@ -180,12 +180,14 @@ def test_an_edit_gives_the_tree_that_editing_the_tree_gives(edit):
             continue
         reopened += "reopened" in kinds
         streamed = tagloom.parse(through_rewriter(source, selector, edit))
-        got, wanted = list(outline(streamed)), list(outline(document))
-        assert [each[:2] for each in got] == [each[:2] for each in wanted], source
-        reaching_otherwise += got != wanted
+        if list(outline(streamed)) != list(outline(document)):
+            differing.append(source)
     assert reopened > 50
     # Another exception: formatting that waits to be reopened, and meets a tag of its name.
-    assert reaching_otherwise <= 2
+    assert len(differing) <= 2, differing
+    for source in differing:
+        ended = [each.element for each in tagloom.parse(source).repairs if each.kind == "virtual_end"]
+        assert {"a", "b"} & set(ended), source
 
 
 PIXEL = "<head><noscript><img src=p></noscript><title>t</title></head><body>x"

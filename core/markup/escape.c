@@ -206,8 +206,9 @@ bool tl_fits_raw_text(const tl_context *context, tl_bytes element_name, tl_bytes
     bool is_script = tl_equal_ignoring_case(element_name, TL_LITERAL("script"));
     /* After "<!--" and "<script", a script's end tag would not end it, until "-->". */
     bool is_escaped = false, is_double_escaped = false;
-    for (size_t i = 0; i < text.length; i++) {
-        tl_bytes rest = from(text, i);
+    const uint8_t *end = text.data + text.length;
+    for (const uint8_t *p = text.data; (p = is_escaped ? p : tl_find(p, end, '<')) < end; p++) {
+        tl_bytes rest = tl_bytes_between(p, end);
         if (starts_with(rest, TL_LITERAL("</")) && starts_with_name(from(rest, 2), element_name))
             return false;
         if (starts_with(rest, TL_LITERAL("<!--")))

@@ -365,11 +365,13 @@ static void grow_by_nothing(tl_journal *journal, const tl_token *piece) {
         leaf->end = journal->claimed += tl_leading_nothing(piece->raw, leaf->decoding);
 }
 
-/* Leaves out a reference or a line end that the next byte may change. */
+/* Leaves out a reference, a line end or half a "</>", which the next byte may change. */
 static size_t settled_length(const tl_token *text) {
     const uint8_t *start = text->raw.data, *end = start + text->raw.length, *p = end;
     if (end[-1] == '\r')
         return text->raw.length - 1;
+    if (end - start > 1 && end[-2] == '<' && end[-1] == '/')
+        return text->raw.length - 2;
     while (p > start && end - p < LONGEST_REFERENCE && (tl_is_alphanumeric(p[-1]) || p[-1] == '#'))
         p--;
     bool is_reference = p > start && p[-1] == '&' && text->decoding & TL_DECODE_REFERENCES;

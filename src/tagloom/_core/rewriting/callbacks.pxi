@@ -1,5 +1,10 @@
 # What the editor calls: each makes a node for handlers, or converts what they left.
 
+from tagloom._core.source import codec_for
+
+cdef Codec UTF8 = codec_for("utf-8")
+
+
 cdef void connect(Run run) noexcept:
     cdef tl_editor_client *client = &run.editor.client
     client.client = <void *>run
@@ -229,7 +234,12 @@ cdef void restore_blocks(void *client, uint64_t offset) noexcept:
 cdef void encode(void *client, tl_bytes utf8, c_bool may_use_references, tl_buffer *out) noexcept:
     cdef Run run = <Run>client
     cdef bytes encoded
+    cdef const uint8_t *end = utf8.data + utf8.length
     try:
+        # UTF-8 lacks only the surrogates, which start with this byte.
+        if run.setting().codec is UTF8 and c.tl_find(utf8.data, end, 0xED) == end:
+            c.tl_buffer_append(out, utf8)
+            return
         text = copy_of(utf8).decode("utf-8", "surrogatepass")
         encoded = run.setting().codec.to_core(text, may_use_references)
         c.tl_buffer_append(out, view_of(encoded))
