@@ -54,6 +54,10 @@ def speed(rounds: int) -> Iterator[str]:
 def edit_everything(tokens: Tokens) -> Iterator[tagloom.Token | str]:
     for token in tokens:
         if token.kind == "start_tag" and not token.tag.matches(attribute="on.*"):
+            for name, value in list(token.attrs.items()):
+                token.attrs[name] = f"{value}."
+                if "Z" not in name + value:
+                    del token.attrs[name]
             token.attrs["seen"] = ""
         yield token
         if token.kind == "text":

@@ -138,6 +138,33 @@ def test_all_three_give_the_same_tree(edit, grammar):
     assert compared > 80
 
 
+@pytest.mark.parametrize("way", [through_tree, through_rewriter, through_tokens])
+def test_a_long_tag_is_edited_as_a_short_one_is(way):
+    """Edits to a long one are gathered, so that a loop of them is linear."""
+
+    def outcome(seed, padding):
+        rng, seen = random.Random(seed), []
+
+        def edit(element):
+            for _ in range(rng.randint(1, 8)):
+                name, verb = rng.choice("abcdeA"), rng.randrange(5)
+                if verb < 2:
+                    element.attrs[name] = rng.choice(["", "v", "'", '"&', "a b"])
+                elif verb < 4:
+                    seen.append(element.attrs.pop(name, None))
+                elif name in element.attrs:
+                    element.attrs.rename(name, rng.choice("abf"))
+                seen.append([item for item in element.attrs.items() if item[0] != "x"])
+
+        output = way(f"<p x='{padding}' A=1 b='&amp;' a=2 c d=\"4\">.</p>", "p", edit)
+        attributes = tagloom.parse(output).select_one("p").attrs
+        assert list(attributes.items()) == [("x", padding), *seen[-1]]
+        return seen
+
+    for seed in range(150):
+        assert outcome(seed, "." * 10_000) == outcome(seed, ""), seed
+
+
 def outline(parent, path=(), formatting=frozenset()):
     """Each character and element, with the elements around it; and the formatting of each Z."""
     for node in parent:
@@ -186,7 +213,9 @@ def test_an_edit_gives_the_tree_that_editing_the_tree_gives(edit):
     # Another exception: formatting that waits to be reopened, and meets a tag of its name.
     assert len(differing) <= 2, differing
     for source in differing:
-        ended = [each.element for each in tagloom.parse(source).repairs if each.kind == "virtual_end"]
+        ended = [
+            each.element for each in tagloom.parse(source).repairs if each.kind == "virtual_end"
+        ]
         assert {"a", "b"} & set(ended), source
 
 

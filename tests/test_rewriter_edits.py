@@ -55,6 +55,8 @@ def test_reported_faults(case):
         ("<table><tr><td>a<td x>b<tr><td>c", "<table><tr><td>a<tr><td>c"),
         ("<svg><g><p x>a</p><a>b", "<svg><g></g></svg><a>b"),
         ("<a>1<a x>2</a>3", "<a>1</a>3"),
+        ("<li><a>1<a x>2</a></li>3", "<li><a>1</a></li>3"),
+        ("<a><b>1<a x>2</a>3", "<a><b>1</b></a><b>3"),
         # It started the body.
         ("<div x></div>\n<script>a</script>", "\n<body><script>a</script>"),
         ("<div x></div>\n<p>", "\n<p>"),
@@ -99,6 +101,10 @@ def test_removal(source, expected):
         ("<div x><p>a</div>b", call("unwrap"), "<p>a</p>b"),
         ("<xmp x><b>&lt;</xmp>", call("unwrap"), "&lt;b&gt;&amp;lt;"),
         ("<pre x>\na</pre>", call("unwrap"), "a"),
+        ("<q><div x>a</Q></i>b</div>", call("unwrap"), "<q>a</i>b"),
+        ("<q><div x>a</q>b</div>", assign("tag", "s"), "<q><s x>ab</s>"),
+        ("<q><div x>a</q>b</div>", call("append", "!"), "<q><div x>a</q>b!</div>"),
+        ("<a><b>1<a x>2", call("before", "!"), "<a><b>1</b></a><b>!<a x>2"),
         ("<pre x>\na</pre>", call("prepend", "!"), "<pre x>!a</pre>"),
         (
             "<textarea x>a",

@@ -26,6 +26,7 @@ SPLICES = [
     ("<P>a<B id=x>b</B>c", "x.wrap('i').attrs['a'] = ''", '<P>a<i a=""><B id=x>b</B></i>c'),
     ("<P id=x>a", "x.children[0].wrap(html='<I a=1>b</I>')", "<P id=x><I a=1>ba</I>"),
     ("<P><I></I>a<B id=x></B>", "x.wrap(doc.select_one('i'))", "<P>a<I><B id=x></B></I>"),
+    ("<b id=x>\na</b>", "x.tag = 'q'", "<q id=x>\na</q>"),
     ("<p id=x><!--a-->", "x.children[0].text = 'b'", "<p id=x><!--b-->"),
     # Virtual tags are written only if the edit needs them.
     ("<ul><li>a<li id=x>b<li>c</ul>", "x.remove()", "<ul><li>a<li>c</ul>"),
@@ -278,6 +279,11 @@ class Model:
             self.remove(leaving)
         siblings[siblings.index(mark) : siblings.index(mark) + 1] = coming
         return None
+
+
+def test_a_line_end_that_a_pre_ignored_goes_with_it():
+    assert edited("<pre id=x>\r\n\na</pre>", "x.unwrap()").to_source() == "\na"
+    assert edited("<pre id=x>\na</pre>", "x.tag = 'q'").to_source() == "<q id=x>a</q>"
 
 
 BESIDE = ("before", "after", "replace", "unwrap")
