@@ -177,6 +177,11 @@ def test_a_search_from_each_level_is_linear(selector, count):
     assert sum(len(level.select(selector)) for level in levels) == count
 
 
+def test_a_search_of_later_siblings_is_linear_among_shorter_ones():
+    elements = tagloom.parse("<p><b></b><i></i></p>" * ROWS + "<h2>").select("p, b")
+    assert sum(len(element.select("~ h2")) for element in elements) == ROWS
+
+
 def test_a_climb_from_each_level_is_linear():
     levels = tagloom.parse("<div id=top>" + "<div>" * ROWS).select("div")
     assert all(level.closest("#top") is levels[0] for level in reversed(levels))

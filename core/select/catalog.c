@@ -89,12 +89,15 @@ bool tl_catalog_list(tl_catalog *catalog, const tl_dom *dom) {
     return trimmed;
 }
 
-static bool build(tl_catalog *catalog, const tl_dom *dom, size_t which) {
+/* Leaves the index unbuilt if memory runs out. */
+static void build(tl_catalog *catalog, const tl_dom *dom, size_t which) {
     const tl_postings *elements = &catalog->elements;
     if (!tl_catalog_list(catalog, dom))
-        return false;
-    if (which == TL_BY_NAME)
-        return tl_index_build(&catalog->indexes[which], elements, LEAST_BUCKETS);
+        return;
+    if (which == TL_BY_NAME) {
+        tl_index_build(&catalog->indexes[which], elements, LEAST_BUCKETS);
+        return;
+    }
     unsigned kinds =
         which == TL_BY_ATTRIBUTE ? 1 << TL_KEY_ATTRIBUTE : 1 << TL_KEY_CLASS | 1 << TL_KEY_ID;
     tl_postings postings = {0};
@@ -104,10 +107,9 @@ static bool build(tl_catalog *catalog, const tl_dom *dom, size_t which) {
         tl_node_id id = elements->items[i].number;
         tl_post_attributes(&postings, dom->context, tl_dom_tag(dom, id), kinds, id, &scratch);
     }
-    bool is_built = tl_index_build(&catalog->indexes[which], &postings, LEAST_BUCKETS);
+    tl_index_build(&catalog->indexes[which], &postings, LEAST_BUCKETS);
     tl_buffer_free(&scratch);
     tl_free(postings.items);
-    return is_built;
 }
 
 /* The first posting whose node's order is at least `order`. */
@@ -152,7 +154,9 @@ bool tl_candidates_look_up(tl_candidates *candidates) {
             return true;
     }
     size_t which = tl_index_for(key);
-    if (!catalog->indexes[which].starts && !build(catalog, dom, which))
+    if (!catalog->indexes[which].starts)
+        build(catalog, dom, which);
+    if (!catalog->indexes[which].starts)
         return false;
     candidates->is_indexed = true;
     candidates->key_mask = UINT32_MAX;

@@ -284,42 +284,49 @@ static void search_afresh(searcher *s) {
 
 static bool can_share(const tl_search *search) {
     const tl_program *program = search->program;
-    return search->scope != TL_DOCUMENT &&
+    return search->dom->nodes[search->scope].parent != TL_NO_PARENT &&
            !(program->varies_under_scope && program->varies_beside_scope);
 }
 
-static bool find_all(const tl_search *search, tl_node_id top) {
+/* The node under which all matches are sought. */
+static tl_node_id shared_top(const tl_search *search) {
+    bool is_beside = search->program->varies_under_scope;
+    return is_beside ? search->dom->nodes[search->scope].parent : TL_DOCUMENT;
+}
+
+static bool find_all(const tl_search *search) {
     const tl_node *nodes = search->dom->nodes;
     tl_knowledge *known = search->known;
     tl_search whole = *search;
-    whole.scope = TL_DOCUMENT;
+    whole.scope = known->top = shared_top(search);
     whole.most = SIZE_MAX;
     whole.known = NULL;
     if (search->program->varies_under_scope)
-        for (whole.scope = nodes[top].first_child; nodes[whole.scope].kind != TL_NODE_ELEMENT;)
+        for (whole.scope = nodes[known->top].first_child;
+             nodes[whole.scope].kind != TL_NODE_ELEMENT;)
             whole.scope = nodes[whole.scope].next;
-    known->top = top;
     known->steps = 0;
     known->has_all =
         tl_catalog_number(search->catalog, search->dom) && tl_select(&whole, &known->all);
     return known->has_all;
 }
 
-static bool takes_share(searcher *s, const tl_search *search) {
-    const tl_dom *dom = search->dom;
+static bool takes_share(const tl_search *search) {
     const tl_knowledge *known = search->known;
-    const tl_node *scope = &dom->nodes[search->scope];
-    if (!known || !(known->steps || known->has_all) || !can_share(search) ||
-        scope->flags & TL_NODE_TEMPLATE || scope->parent == TL_NO_PARENT)
-        return false;
-    tl_node_id top = search->program->varies_under_scope ? scope->parent : TL_DOCUMENT;
-    if (!known->has_all || known->top != top) {
-        const tl_order *places = s->catalog->places;
-        if (known->steps / 2 <= (places ? places[top].end - places[top].order : dom->count))
-            return false;
-        s->matcher.failed |= !find_all(search, top);
-    }
-    return !s->matcher.failed && !s->catalog->places[search->scope].is_apart;
+    return known && known->has_all && can_share(search) && known->top == shared_top(search) &&
+           !(search->dom->nodes[search->scope].flags & TL_NODE_TEMPLATE) &&
+           !search->catalog->places[search->scope].is_apart;
+}
+
+static void count_steps(searcher *s, const tl_search *search) {
+    tl_knowledge *known = search->known;
+    search->catalog->has_long_searches = true;
+    if (!known)
+        return;
+    known->steps += s->steps;
+    bool is_known = known->has_all && known->top == shared_top(search);
+    if (!is_known && known->steps / 2 > search->dom->count)
+        s->matcher.failed |= !find_all(search);
 }
 
 static void take_share(searcher *s, const tl_selection *all) {
@@ -347,15 +354,12 @@ bool tl_select(const tl_search *search, tl_selection *selection) {
     searcher s;
     begin(&s, search, selection);
     selection->count = 0;
-    if (takes_share(&s, search))
+    if (takes_share(search))
         take_share(&s, &search->known->all);
     else
         search_afresh(&s);
-    if (s.steps > FEW_STEPS && can_share(search)) {
-        search->catalog->has_long_searches = true;
-        if (search->known)
-            search->known->steps += s.steps;
-    }
+    if (s.steps > FEW_STEPS && can_share(search))
+        count_steps(&s, search);
     selection->is_provisional = s.matcher.is_provisional;
     return finish(&s);
 }
