@@ -3,7 +3,7 @@
 SHAPES[name](n) gives about n bytes. Each "Z" is payload, which a job must keep.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import lxml.html
@@ -60,6 +60,11 @@ SELECTORS = (
     ":nth-last-of-type(3n)",
 )
 
+# Asked of each element in turn, these would meet the same nodes again and again.
+_FROM_EACH = ("x", "x ~ * *", ":nth-child(odd) x", "~ x", "> x::text", "::attr(x)")
+# The first has a match early on, which is not final until the page ends.
+FIRST_VALUES = {"last": "body > :last-child", "text": "body ::text", "none": "x::attr(id)"}
+
 # The same for XPath's axes.
 PATHS = (
     "//*//*//x",
@@ -82,6 +87,24 @@ def selected(page: bytes) -> list[list[tagloom.Element]]:
     return [document.select(selector) for selector in SELECTORS]
 
 
+def _from_each(page: bytes) -> None:
+    for element in tagloom.parse(page).select("*"):
+        found = [element.closest("x"), element.get("x"), *map(element.select_value, _FROM_EACH)]
+        if any(found) or "x" in element.classes:
+            raise WrongResultError("a selector has found an x that is not there")
+
+
+def records(page: bytes) -> list[dict[str, Any]]:
+    """Each way in which an Extractor reads: in place, in slices and to the end."""
+    early = tagloom.Extractor(FIRST_VALUES)
+    whole = tagloom.Extractor(FIRST_VALUES | {"each": ("*", {"own": [":scope::text"]})})
+    return [early(page), early(_chunks(page)), whole(page)]
+
+
+def _extract(page: bytes) -> None:
+    records(page)
+
+
 def _paths(page: bytes) -> str:
     document = tagloom.parse(page)
     if any(document.xpath(path) for path in PATHS) and not document.select("x"):
@@ -102,9 +125,12 @@ def _rewrite(page: bytes) -> str:
     return rewriter.rewrite(page).decode()
 
 
+def _chunks(page: bytes) -> Iterator[bytes]:
+    return (page[start : start + 16] for start in range(0, len(page), 16))
+
+
 def _stream(page: bytes) -> str:
-    chunks = (page[start : start + 16] for start in range(0, len(page), 16))
-    return b"".join(tagloom.Rewriter().stream(chunks)).decode()
+    return b"".join(tagloom.Rewriter().stream(_chunks(page))).decode()
 
 
 def links(page: bytes) -> list[tagloom.Link]:
@@ -132,6 +158,8 @@ JOBS: dict[str, Callable[[bytes], object]] = {
     "errors": _errors,
     "text": _read,
     "select": selected,
+    "each": _from_each,
+    "records": _extract,
     "xpath": _paths,
     "lxml": _through_lxml,
     "rewrite": _rewrite,

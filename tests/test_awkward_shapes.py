@@ -12,8 +12,11 @@ from support import each
 each_name = each("name", lambda: {name: name for name in awkward.all_shapes()})
 
 
+WITHOUT_TEXT = ("errors", "text", "each", "records")
+
+
 @each_name
-@pytest.mark.parametrize("job", [job for job in awkward.JOBS if job not in ("errors", "text")])
+@pytest.mark.parametrize("job", [job for job in awkward.JOBS if job not in WITHOUT_TEXT])
 def test_no_text_is_lost(name, job):
     shape = awkward.all_shapes()[name]
     page = shape(300_000)
@@ -36,6 +39,16 @@ def test_no_text_is_lost(name, job):
         assert {link.url for link in awkward.links(page)} == urls
     else:
         assert output.count("Z") >= page.count(b"Z")
+
+
+@each_name
+def test_an_extractor_gives_what_the_tree_gives(name):
+    page = awkward.all_shapes()[name](3000)
+    document = tagloom.parse(page)
+    first = {key: document.select_value(each) for key, each in awkward.FIRST_VALUES.items()}
+    rows = [{"own": element.select_values(":scope::text")} for element in document.select("*")]
+    assert awkward.records(page) == [first, first, first | {"each": rows}]
+    awkward.JOBS["each"](page)
 
 
 def by_plain_rules(document):

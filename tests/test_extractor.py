@@ -103,6 +103,55 @@ def test_a_bad_source(source):
         tagloom.Extractor({"a": "h1"})(source)
 
 
+def random_schema(rng, depth=2):
+    def field():
+        selector = rng.choice([*SIMPLE, "> *", "~ p", selector_soup.selector(rng.randrange(40))])
+        values = selector + rng.choice(["", "::text", " ::text", "::attr(class)"])
+        if depth and rng.random() < 0.3:
+            return selector, random_schema(rng, depth - 1)
+        return rng.choice([values, values, [values]])
+
+    return {f"field {number}": field() for number in range(rng.randrange(4))}
+
+
+def by_queries(node, schema):
+    def value(field):
+        if isinstance(field, tuple):
+            return [by_queries(match, field[1]) for match in node.select(field[0])]
+        return node.select_value(field) if isinstance(field, str) else node.select_values(field[0])
+
+    return {name: value(field) for name, field in schema.items()}
+
+
+def test_any_schema_gives_what_its_queries_give():
+    for seed in range(300):
+        schema, markup = random_schema(random.Random(seed)), selector_soup.document(seed)
+        extractor = pickle.loads(pickle.dumps(tagloom.Extractor(schema)))
+        assert extractor.schema == schema
+        expected = by_queries(tagloom.parse(markup), schema)
+        for source in (markup, markup.encode(), markup.partition("</p>")):
+            assert extractor(source) == expected, seed
+
+
+def test_any_value_is_a_schema_or_a_clear_error():
+    def junk(rng, depth):
+        if not depth or rng.random() < 0.4:
+            return rng.choice(["p", "p::text", "p", "", "p[", "\0", "\ud800", b"p", None, 1])
+        items = [junk(rng, depth - 1) for _ in range(rng.randrange(3))]
+        return rng.choice([items, tuple(items), {junk(rng, 0): item for item in items}])
+
+    accepted = 0
+    for seed in range(3000):
+        try:
+            extractor = tagloom.Extractor({"a": junk(random.Random(seed), 3)})
+        except (TypeError, tagloom.SelectorError) as error:
+            assert str(error).startswith("field 'a"), seed
+        else:
+            assert extractor("<p>x") == by_queries(tagloom.parse("<p>x"), extractor.schema)
+            accepted += 1
+    assert 300 < accepted < 2700
+
+
 class Stream:
     def __init__(self, chunks):
         self.chunks, self.has_ended, self.length = chunks, False, 0
