@@ -156,7 +156,9 @@ def test_a_grammar_file_is_found_beside_the_settings(faulty):
     [
         ("version = 2", "reads version 1, not 2"),
         ("grammer = 'go'", "grammer: unknown key; did you mean grammar?"),
-        ("grammar = 'klingon'", "grammar: "),
+        ("grammar = 'klingon'", "grammar: klingon: No such grammar file"),
+        ("grammar = ''", "grammar: this is empty"),
+        ("version = '1'", "not '1'"),
         ("ignore = ['stray-tag']", "ignore: there is no code 'stray-tag'"),
         ("indent = '2'", "indent: this must be a whole number"),
         ("indent = 20", "indent: this must be from 0 to 8"),

@@ -9,6 +9,7 @@ from typing import Any
 import tagloom
 from tagloom._io.options import advice, check_keys, check_type, strings
 from tagloom._io.patterns import Patterns
+from tagloom.cli._console import describe
 
 VERSION = 1
 INDENTS = range(9)
@@ -164,8 +165,10 @@ def _codes(key: str, table: dict[str, Any]) -> frozenset[str]:
 
 
 def _grammar(name: str, folder: str) -> "tagloom.Grammar":
+    if not name.strip():
+        raise ValueError("grammar: this is empty; name one, or leave the key out")
     beside = os.path.join(folder, name.replace("\\", "/"))
     try:
         return tagloom.Grammar.load(beside if os.path.isfile(beside) else name)
     except (OSError, ValueError) as error:
-        raise ValueError(f"grammar: {error}") from None
+        raise ValueError(f"grammar: {describe(error)}") from None

@@ -37,7 +37,8 @@ def signals_as_interrupts() -> Iterator[None]:
         """Python drops an exception in a finalizer, or in a hook that runs after a fork."""
         interruption = dropped.exc_value
         if not isinstance(interruption, KeyboardInterrupt):
-            return usual_hook(dropped)
+            usual_hook(dropped)
+            return
 
         def raise_it(frame: FrameType, *_: object) -> None:
             if frame.f_code is not try_again.__code__:
