@@ -104,6 +104,12 @@ def test_only_what_a_browser_would_fetch_is_removed(listing):
     assert rewriter.rewrite(kept + gone, url=URL) == kept
 
 
+def test_a_url_that_starts_with_template_code_is_unknown(listing):
+    rewriter, _ = listing("/ads/*")
+    kept = "<img src='{{ a }}/ads/'><img src=a style='background:url(/ads/)' longdesc=/ads/>"
+    assert rewriter.rewrite(kept + "<img srcset='/ads/{{ a }} 2x'>", url=URL) == kept
+
+
 def test_a_page_whose_url_is_unknown(listing):
     rewriter, _ = listing("##.ad", "a.org##p", "/ads/*$third-party", "/own/*")
     page = "<b class=ad></b><img src=//a.org/ads/><img src=own/1><p><img src=/ads/>"

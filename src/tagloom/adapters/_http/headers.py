@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, MutableMapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 Fields: TypeAlias = list[tuple[str, str]]
 
@@ -32,10 +32,20 @@ class Headers(MutableMapping[str, str]):
         """Adds a field beside any of the same name, as Set-Cookie needs."""
         self.fields.append(_checked(name, value))
 
-    def __getitem__(self, name: str) -> str:
+    # The inherited `get` and `in` would raise and catch an exception for each absent field.
+    def get(self, name: str, default: Any = None) -> Any:
         if not (values := self.get_all(name)):
-            raise KeyError(name)
+            return default
         return ("; " if name.lower() == "cookie" else ", ").join(values)
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and bool(self.get_all(name))
+
+    def __getitem__(self, name: str) -> str:
+        value: str | None = self.get(name)
+        if value is None:
+            raise KeyError(name)
+        return value
 
     def __setitem__(self, name: str, value: str) -> None:
         field = _checked(name, value)
