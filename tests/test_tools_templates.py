@@ -23,6 +23,10 @@ def found(template, grammar="jinja"):
         "{% for a in b %}{% if loop.first %}<ul>{% endif %}<li>{% if loop.last %}</ul>{% endif %}"
         "{% endfor %}",
         "{% if b %}<ul>{% endif %}{% for a in b %}<li>a</li>{% endfor %}{% if b %}</ul>{% endif %}",
+        "<select>{% for a in b %}{% if a.opens %}<optgroup>{% elif a.closes %}</optgroup>"
+        "{% endif %}{% endfor %}</select>",
+        "<ul>{% for a in b %}<li>{% if a.more %}<ul>{% else %}</li>{% endif %}"
+        "{% for c in a.ends %}</ul></li>{% endfor %}{% endfor %}</ul>",
         '<a {% if a %}href="a">{% else %}title="b">{% endif %}c</a>',
         '<a title="{% if a %}<b>c</b>{% endif %}">c</a>',
         '<a title="{% if a %}b"{% else %}c"{% endif %}>c</a>',
@@ -47,6 +51,11 @@ def test_sound_templates(template):
         ("<div>{% if a %}</div>{% endif %}", "unclosed-element"),
         ("{% for a in b %}<div>{% endfor %}</div>", "stray-end-tag unclosed-element"),
         ("{% if a %}<i>{% endif %}{% if a and b %}</i>{% endif %}", "unclosed-element"),
+        (
+            "{% for a in b %}{% if loop.first %}<i>{% elif loop.last %}</i>{% endif %}{% endfor %}",
+            "unclosed-element",
+        ),
+        ("{% if a %}<i>{% else %}</i>{% endif %}", "stray-end-tag unclosed-element"),
         ("{% if a %}<p>a</p>{% endfor %}", "unclosed-block stray-statement"),
         ("{% if a %}<p id=a>{% endif %}{% if b %}<p id=a>{% endif %}", "repeated-id"),
         ('{% for a in b %}<p id="a:b" class="{{ a }}">{% endfor %}', "repeated-id"),
@@ -137,6 +146,9 @@ def test_sources_and_options(tmp_path):
         ("html", "<main><div>a<div>b</div></main>"),
         ("html", "<main>\n    <p>a</p>\n  </div>\n</main>"),
         ("html", "<main>\n  <div>\n    <div>\n    </div>\n    </div>\n    a\n  </div>\n</main>"),
+        ("html", "<div>\n  <form>\n      a\n    </div>\n  </form>\n</div>"),
+        ("html", "<div>\n  <form>\n    a</div>\n  </form>\n</div>"),
+        ("html", "<p><a>one or <a>two</a></p>"),
         ("html", "<p><span>a</spam> b</p>"),
         ("html", "<html><body><div>"),
         ("html", "<p>a</p></div></body></html>"),

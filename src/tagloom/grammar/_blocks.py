@@ -1,11 +1,10 @@
 """Pairing a template's statements into blocks."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 
 from tagloom.grammar._conditions import negation
 from tagloom.grammar._language import BlockRule, Language, Meaning, Pairing
-from tagloom.grammar._sentences import Quality
 from tagloom.grammar._template import Block, Branch, Code, Role, Template
 
 Statement = tuple[Code, Meaning]
@@ -34,8 +33,8 @@ class Pairer:
     def __init__(self, template: Template, text: str, language: Language) -> None:
         self._template, self._text, self._language = template, text, language
         self._stack: list[_Open] = []
-        self._pairings: Counter[Pairing] = Counter()
-        self._rules: Counter[BlockRule] = Counter()
+        self._pairings: defaultdict[Pairing, int] = defaultdict(int)
+        self._rules: defaultdict[BlockRule, int] = defaultdict(int)
         self._last_closed: _Open | None = None
 
     def pair(self, statements: list[Statement]) -> None:
@@ -61,16 +60,16 @@ class Pairer:
             self._continue(code, meaning.follows[closed.pairing[0]])
             return "open"
         if meaning.opens:
-            if Quality.OPTIONAL in meaning.opens[0] and not has_end:
+            if meaning.opens[0].is_optional and not has_end:
                 return "may_open"
             self._open(statement, meaning.opens)
             return "open"
-        if any(self._rules[rule] for rule in meaning.continues):
+        if any(map(self._rules.get, meaning.continues)):
             while self._stack[-1].pairing[0] not in meaning.continues:
                 self._abandon(code.span[0], self._quoted(statement))
             self._continue(code, meaning.continues[self._stack[-1].pairing[0]])
             return "continue"
-        if any(self._pairings[pairing] for pairing in meaning.closes):
+        if any(map(self._pairings.get, meaning.closes)):
             while self._stack[-1].pairing not in meaning.closes:
                 self._abandon(code.span[0], self._quoted(statement))
             self._last_closed = self._close(code.span[0], code)
@@ -104,9 +103,9 @@ class Pairer:
             block.parent = self._stack[-1].block.branches[-1]
         condition = meaning.condition or meaning.text
         branch = new_branch(self._language, block, code, code.span[1], condition)
-        if branch.condition and Quality.NEGATED in rule:
+        if branch.condition and rule.is_negated:
             branch.condition = negation(branch.condition)
-        branch.renders = Quality.CHOICE not in rule
+        branch.renders = not rule.is_choice
         self._template.blocks.append(block)
         self._push(_Open(block, pairing, statement))
 

@@ -1,7 +1,7 @@
 """Reading a condition, as far as is needed to tell that two are the same or opposite."""
 
 import re
-from dataclasses import replace
+from functools import cached_property
 from typing import Literal
 
 from tagloom.grammar._patterns import STRING, Pattern, stays_within_parentheses
@@ -13,19 +13,29 @@ _MOST_PARTS = 32
 
 
 def negation(condition: Condition) -> Condition:
-    return replace(condition, negated=not condition.negated)
+    return condition._replace(negated=not condition.negated)
 
 
 class ConditionReader:
     def __init__(self, habits: dict[Habit, list[str]], opposites: list[tuple[str, str]]) -> None:
         self._habits, self._opposites = habits, opposites
-        self._first = [Pattern(text) for text in habits[Habit.FIRST]]
-        self._last = [Pattern(text) for text in habits[Habit.LAST]]
+        self._items: list[tuple[Pattern, Literal["first", "last"]]] = [
+            *((Pattern(text), "first") for text in habits[Habit.FIRST]),
+            *((Pattern(text), "last") for text in habits[Habit.LAST]),
+        ]
+        joining = (Habit.BOTH, Habit.EITHER, Habit.JOINTS, Habit.NEGATIONS)
+        self._signs = ["(", *(w for habit in joining for w in habits[habit]), *dict(opposites)]
+
+    @cached_property
+    def _any_sign(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(_expression, self._signs)))
 
     def read(self, text: str, depth: int = 0) -> Condition:
         text = " ".join(text.split())
         if depth == _DEEPEST:
             return Condition(text)
+        if not self._any_sign.search(text):
+            return Condition(text, item=self._item(text))
         if text[:1] + text[-1:] == "()" and stays_within_parentheses(text[1:-1]):
             return self.read(text[1:-1], depth + 1)
         outline = _outline(text)
@@ -56,9 +66,10 @@ class ConditionReader:
         return None
 
     def _item(self, text: str) -> Literal["first", "last"] | None:
-        if any(pattern.match(text) for pattern in self._first):
-            return "first"
-        return "last" if any(pattern.match(text) for pattern in self._last) else None
+        for pattern, item in self._items:
+            if pattern.clue in text and pattern.match(text):
+                return item
+        return None
 
 
 def _outline(text: str) -> str:
@@ -77,5 +88,8 @@ def _outline(text: str) -> str:
 def _find(word: str, text: str) -> list[tuple[int, int]]:
     if word not in text:
         return []
-    pattern = rf"(?<![\w.$-]){re.escape(word)}\b" if word[0].isalpha() else re.escape(word)
-    return [found.span() for found in re.finditer(pattern, text)]
+    return [found.span() for found in re.finditer(_expression(word), text)]
+
+
+def _expression(word: str) -> str:
+    return rf"(?<![\w.$-]){re.escape(word)}\b" if word[0].isalpha() else re.escape(word)

@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from tagloom.grammar._conditions import ConditionReader
 from tagloom.grammar._lexicon import Layer
-from tagloom.grammar._patterns import STRING, Match, Pattern, first_word
+from tagloom.grammar._patterns import STRING, Pattern, first_word
 from tagloom.grammar._rules import fault
 from tagloom.grammar._sentences import Habit, Quality, Sentence, Verb
 from tagloom.grammar._tables import CodeKind, DelimiterRow, Reading
@@ -27,20 +28,17 @@ _BLOCK_KINDS: dict[Quality, BlockKind] = {
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
 
-@dataclass(frozen=True, eq=False)
 class BlockRule:
-    sentence: Sentence
-
-    def __contains__(self, quality: Quality) -> bool:
-        return quality in self.sentence.qualities
-
-    @cached_property
-    def kind(self) -> BlockKind:
-        return next((kind for quality, kind in _BLOCK_KINDS.items() if quality in self), "block")
-
-    @cached_property
-    def is_exact(self) -> bool:
-        return Quality.EXACT in self or Quality.VERBATIM in self
+    def __init__(self, sentence: Sentence) -> None:
+        self.sentence, qualities = sentence, sentence.qualities
+        kinds = (kind for quality, kind in _BLOCK_KINDS.items() if quality in qualities)
+        self.kind: BlockKind = next(kinds, "block")
+        self.is_negated = Quality.NEGATED in qualities
+        self.is_choice = Quality.CHOICE in qualities
+        self.is_optional = Quality.OPTIONAL in qualities
+        self.is_verbatim = Quality.VERBATIM in qualities
+        self.is_exact = self.is_verbatim or Quality.EXACT in qualities
+        self.repeats_name = any("NAME" in text for text in sentence.objects.words)
 
 
 # A kind of block, with what NAME stands for if its end repeats that.
@@ -62,7 +60,7 @@ class Meaning:
 
 
 class _Entry(NamedTuple):
-    role: Literal["opens", "continues", "follows", "closes", "alone"]
+    role: Literal["opens", "continues", "follows", "closes", "alone", "names"]
     pattern: Pattern
     rule: BlockRule
 
@@ -99,7 +97,6 @@ class Language:
         self._ignores_case = Habit.ANY_CASE in self._stated
         pattern = partial(Pattern, ignores_case=self._ignores_case)
         self._entries = _entries_by_first_word(layers, pattern)
-        self._parents = [pattern(text) for text in self.habits[Habit.PARENT]]
         self.meanings = lru_cache(maxsize=4096)(self._meanings)
         self.condition = lru_cache(maxsize=4096)(ConditionReader(self.habits, opposites).read)
 
@@ -112,24 +109,29 @@ class Language:
 
     def _meanings(self, code: str) -> tuple[Meaning, ...]:
         """Those of the statements in a piece of code that have any."""
-        meanings = (self._meaning(" ".join(text.split())) for text in self._statements(code))
-        return tuple(
-            m for m in meanings if m.opens or m.continues or m.follows or m.closes or m.names_parent
-        )
+        meanings = []
+        for text in self._statements(code):
+            m = self._meaning(" ".join(text.split()))
+            if m.opens or m.continues or m.follows or m.closes or m.names_parent:
+                meanings.append(m)
+        return tuple(meanings)
 
     def _meaning(self, text: str) -> Meaning:
         meaning = Meaning(text)
-        meaning.names_parent = any(pattern.match(text) for pattern in self._parents)
-        word = first_word(text)
-        entries = self._entries.get(word.lower() if self._ignores_case else word)
+        folded = text.lower() if self._ignores_case else text
         may_open = True
-        for role, pattern, rule in entries or self._entries[None]:
-            if (role == "opens" and not may_open) or not (match := pattern.match(text)):
+        for role, pattern, rule in self._entries.get(first_word(folded)) or self._entries[None]:
+            if pattern.clue not in folded or (role == "opens" and not may_open):
+                continue
+            if not (match := pattern.match(text)):
+                continue
+            if role == "names":
+                meaning.names_parent = True
                 continue
             condition = (match.rest or text) if "..." in pattern.text else None
             if role == "opens":
-                meaning.opens = rule, match.name * _repeats_name(rule)
-                meaning.condition = _subject(match, meaning.opens[1]) or text
+                meaning.opens = rule, match.name * rule.repeats_name
+                meaning.condition = f"{meaning.opens[1]} {match.rest}".strip() or text
             elif role == "continues":
                 meaning.continues.setdefault(rule, condition)
             elif role == "follows":
@@ -157,11 +159,10 @@ class Language:
             re.DOTALL,
         )
 
-    def _statements(self, code: str) -> Iterator[str]:
+    def _statements(self, code: str) -> list[str]:
         """Divides code outside its strings, comments and pairs of brackets."""
         if not (pieces := self._code_pieces):
-            yield code
-            return
+            return [code]
         code = pieces.sub(_unremarked, code)
         cuts: list[int] = []
         unclosed: list[tuple[str, int]] = []
@@ -172,21 +173,12 @@ class Language:
                 unclosed.append((_BRACKETS[piece[0]], len(cuts)))
             elif unclosed and piece[0] == unclosed[-1][0]:
                 del cuts[unclosed.pop()[1] :]
-        for start, end in zip([0, *cuts], [*cuts, len(code)], strict=True):
-            yield code[start:end]
+        return [code[start:end] for start, end in pairwise([0, *cuts, len(code)])]
 
 
 def _unremarked(piece: re.Match[str]) -> str:
     """The line on which a here document starts goes on as code."""
     return f" {piece.groupdict('').get('rest', '')}" if piece["remark"] else piece[0]
-
-
-def _repeats_name(rule: BlockRule) -> bool:
-    return any("NAME" in text for text in rule.sentence.objects.words)
-
-
-def _subject(match: Match, name: str) -> str:
-    return f"{name} {match.rest}".strip()
 
 
 def marks_of(sentences: Iterable[Sentence]) -> list[tuple[str, str]]:
@@ -199,11 +191,15 @@ def _entries_by_first_word(
     """In each list, the pattern that says most comes first; among equals, the last one written."""
     entries: list[_Entry] = []
     for sentence in (sentence for layer in reversed(layers) for sentence in reversed(layer)):
+        if sentence.verb not in (Verb.BLOCK, Verb.HABIT):
+            continue
         rule = BlockRule(sentence)
         if sentence.habit is Habit.ALONE:
             entries += (_Entry("alone", pattern(text), rule) for text in sentence.subjects.words)
+        elif sentence.habit is Habit.PARENT:
+            entries += (_Entry("names", pattern(text), rule) for text in sentence.subjects.words)
         elif sentence.verb is Verb.BLOCK:
-            if _repeats_name(rule) and not all("NAME" in w for w in sentence.subjects.words):
+            if rule.repeats_name and not all("NAME" in w for w in sentence.subjects.words):
                 raise fault(sentence.rule, "the end repeats a NAME that the start does not have")
             entries += (
                 *(_Entry("opens", pattern(text), rule) for text in sentence.subjects.words),

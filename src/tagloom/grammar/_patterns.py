@@ -25,8 +25,10 @@ class Pattern:
         start = first_word(text.strip())
         # What every statement that fits starts with, if that is a whole word or a sign.
         self.first_word = None if "NAME" in start or text.startswith("...") else start
-        if self.first_word and ignores_case:
-            self.first_word = start.lower()
+        # What every such statement contains: looking for that is much quicker than matching.
+        self.clue = max(re.findall(r"\w+|\S", re.sub(r"NAME|\.\.\.", " ", text)), key=len, default="")
+        if ignores_case:
+            self.first_word, self.clue = self.first_word and start.lower(), self.clue.lower()
 
     def match(self, statement: str) -> Match | None:
         """The statement's white space must be single spaces."""
@@ -66,6 +68,8 @@ def first_word(statement: str) -> str:
 
 def stays_within_parentheses(text: str) -> bool:
     """Not so `a) or (b`."""
+    if ")" not in text:
+        return True
     depth = 0
     for sign in _PARENTHESIS.findall(re.sub(STRING, "", text)):
         depth += 1 if sign == "(" else -1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Span = tuple[int, int]
 Role = Literal["open", "may_open", "continue", "close"]
@@ -31,8 +31,7 @@ class Code:
     block: Block | None = field(default=None, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
-class Condition:
+class Condition(NamedTuple):
     """A condition and its negation have the same text."""
 
     text: str

@@ -13,7 +13,6 @@ from tagloom._parser import tokenize
 from tagloom.grammar._blocks import Pairer, Statement, new_branch
 from tagloom.grammar._conditions import negation
 from tagloom.grammar._language import BlockRule, Pairing
-from tagloom.grammar._sentences import Quality
 from tagloom.grammar._tables import CodeKind, Reading
 from tagloom.grammar._template import Block, Branch, Code, Kind, Span, Template
 
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 # By CodeKind. What may be either is an expression until it proves to be part of a block.
 _KINDS: tuple[Kind, ...] = ("opaque", "statement", "expression", "expression", "comment")
 _MAY_BE_STATEMENTS = (CodeKind.STATEMENT.value, CodeKind.EITHER.value)
-_WITH_MARKS = Reading.MARKS.value
+_COMMENT, _WITH_MARKS = CodeKind.COMMENT.value, Reading.MARKS.value
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 
 # A delimiter's number; the code's start; the start and end of its contents; its end.
@@ -78,37 +77,35 @@ class _Reader:
         text, language, all_code = self._text, self._language, self._template.code
         statements: list[Statement] = []
         verbatim: Pairing | None = None
+        padding, trims = language.padding, language.trims
         waiting = self._search(after)[::-1]
         while waiting:
             number, start, content_start, content_end, end = waiting.pop()
-            row = language.delimiters[number]
-            is_doubtful = verbatim or row.kind == CodeKind.COMMENT
-            if is_doubtful and (later := self._true_start(row.open, start, end, verbatim)):
+            opening, closing, words, traits, kind = language.delimiters[number]
+            is_doubtful = verbatim or kind == _COMMENT
+            if is_doubtful and (later := self._true_start(opening, start, end, verbatim)):
                 waiting += self._find(later, end)[::-1]
                 continue
-            if row.traits & _WITH_MARKS:
+            if traits & _WITH_MARKS:
                 content_start, content_end = start, end
-            contents = text[content_start:content_end].strip(language.padding)
+            contents = text[content_start:content_end].strip(padding)
             before, behind, eats_line_end = language.edges[number]
+            trims_before = text[start + before : start + before + 1] in trims
+            trims_after = text[end - behind] in trims
             code = Code(
-                (start, end),
-                _KINDS[row.kind],
-                contents,
-                trims_before=text[start + before : start + before + 1] in language.trims,
-                trims_after=text[end - behind] in language.trims,
-                eats_line_end=eats_line_end,
+                (start, end), _KINDS[kind], contents, (), trims_before, trims_after, eats_line_end
             )
             all_code.append(code)
             for helper, tag in language.writers:
                 code.writes += tag * (helper in contents)
-            if row.kind not in _MAY_BE_STATEMENTS:
+            if kind not in _MAY_BE_STATEMENTS:
                 continue
-            for meaning in language.meanings(contents if row.close or row.words else row.open):
+            for meaning in language.meanings(contents if closing or words else opening):
                 if verbatim and verbatim not in meaning.closes:
                     continue
                 statements.append((code, meaning))
                 opens = meaning.opens
-                verbatim = opens if opens and Quality.VERBATIM in opens[0] else None
+                verbatim = opens if opens and opens[0].is_verbatim else None
         return statements
 
     def _true_start(self, opening: str, start: int, end: int, verbatim: Pairing | None) -> int:
@@ -183,7 +180,7 @@ class _Reader:
             condition = element.attrs[name] or (name if element is first else None)
             branch = new_branch(self._language, block, None, 0, condition)
             branch.span = element.span
-            if branch.condition and element is first and Quality.NEGATED in rule:
+            if branch.condition and element is first and rule.is_negated:
                 branch.condition = negation(branch.condition)
             block.span = first.span[0], element.span[1]
             element = element.next_element

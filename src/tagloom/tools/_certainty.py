@@ -34,6 +34,7 @@ class Certainty:
         ]
         self._namesakes: defaultdict[str, list[int]] = defaultdict(list)
         self._misaligned: defaultdict[str, list[int]] = defaultdict(list)
+        self._misaligned_ends: set[int] = set()
         is_half = False
         for node in document.descendants():
             if isinstance(node, Element):
@@ -51,6 +52,7 @@ class Certainty:
             end = element.end_tag.span[0]
             if lines.is_first(end) and lines.indent(end) != lines.indent(start):
                 self._misaligned[element.tag].append(start)
+                self._misaligned_ends.add(end)
 
     def _find_outdents(self) -> dict[int, int]:
         """By a line's number: where the next line starts that is indented no further."""
@@ -70,7 +72,14 @@ class Certainty:
         is_foreign = element.namespace != "html"
         if facts.raw_text or not (is_foreign or is_known(element.tag, self._grammar)):
             return False
-        if self._outdents.get(self._lines.number(start), end) < end:
+        # The tag that ends it may be the one at fault, by having lost its own start tag.
+        if end in self._misaligned_ends:
+            return False
+        # Of two links, the first may have been meant to end anywhere before the second.
+        if _any_within(self._namesakes[element.tag], end, end + 1):
+            return False
+        outdent = self._outdents.get(self._lines.number(start), end)
+        if outdent < end or self._text.startswith(f"</{element.tag}>", outdent):
             return False
         is_indented = self._lines.number(start) < self._lines.number(self._last_character(end))
         if not is_indented and _any_within(self._namesakes[element.tag], start + 1, end):

@@ -1,7 +1,7 @@
 """Ids that one rendering repeats."""
 
 from bisect import bisect
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from tagloom.grammar import Block, Branch, Condition, Template
 from tagloom.tools._conditions import ALWAYS, NEVER, Conditions, Item
 
 _MIDDLE_ITEM = Item(first=False, last=False)
+_Held = tuple[Element, Element | None]
 
 
 class _Place(NamedTuple):
@@ -28,19 +29,13 @@ def repeated_ids(
         elements = [*_holders(document)]
     else:
         elements = [(element, None) for element in document.select("[id]")]
-    has_loops = any(block.kind == "loop" for block in template.blocks)
-    if not elements or (
-        not has_loops and len({element["id"] for element, _ in elements}) == len(elements)
-    ):
+    if not (elements := _suspects(elements, text, template)):
         return
     places = _Places(template)
-    code = [code.span[0] for code in template.code]
     earlier: defaultdict[object, list[tuple[int, int]]] = defaultdict(list)
     taken: defaultdict[object, int] = defaultdict(lambda: NEVER)
     for element, holder in elements:
         name, start = element.attrs["id"], element.span[0]
-        if not name or not element.start_tag or _is_templated(element, text, template, code):
-            continue
         place = places.at(start)
         key = name, place.apart, holder
         if places.conditions.both(taken[key], place.when) != NEVER:
@@ -51,6 +46,26 @@ def repeated_ids(
             yield name, start, start
         taken[key] = places.conditions.either(taken[key], place.when)
         earlier[key].append((start, place.when))
+
+
+def _suspects(elements: list[_Held], text: str, template: Template) -> list[_Held]:
+    """Those whose id is written out, and that have a namesake or stand in a loop."""
+    if not elements:
+        return []
+    counts = Counter(element["id"] for element, _ in elements)
+    edges: list[int] = []  # of the outermost loops
+    for block in template.blocks:
+        if block.kind == "loop" and (not edges or edges[-1] <= block.span[0]):
+            edges += block.span
+    starts = [code.span[0] for code in template.code]
+    return [
+        (element, holder)
+        for element, holder in elements
+        if (counts[element["id"]] > 1 or bisect(edges, element.span[0]) % 2)
+        and element["id"]
+        and element.start_tag
+        and not _is_templated(element, text, template, starts)
+    ]
 
 
 def _is_templated(element: Element, text: str, template: Template, starts: list[int]) -> bool:
@@ -67,7 +82,7 @@ def _is_templated(element: Element, text: str, template: Template, starts: list[
     return any(code.block and text[slice(*code.span)].lower() in names for code in within)
 
 
-def _holders(document: Document) -> Iterator[tuple[Element, Element | None]]:
+def _holders(document: Document) -> Iterator[_Held]:
     """Each element with an id, and the <template> whose separate tree it is in."""
     waiting: list[tuple[Node, Element | None]] = [(document, None)]
     while waiting:

@@ -1,15 +1,16 @@
-"""Tags whose partners are written elsewhere: by code, by a macro, or by another file."""
+"""Tags whose partners are written elsewhere: by code, a macro, another file or another item."""
 
 import re
 from bisect import bisect, bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from math import inf
 
 from tagloom import Document
 from tagloom.grammar import Block, Template
+from tagloom.tools._counting import TAG, counted_elements
 from tagloom.tools._stretches import LEFT_OPEN, Fault
 
-_TAG = re.compile(r"<(/?)([a-zA-Z][\w-]*+)")
 _SKELETON_TAG = re.compile(r"</?(?:html|head|body)(?![\w-])", re.IGNORECASE)
 
 
@@ -19,6 +20,7 @@ class Partners:
     def __init__(self, markup: str, template: Template, faults: list[Fault]) -> None:
         self._markup, self._faults = markup, faults
         self._starts, self._ends = _halves_in_code(template)
+        self._counted = counted_elements(markup, template, {_name(fault) for fault in faults})
         self._edges, self._bodies = _bodies_apart(template)
         # By name, the bodies that leave an element open, and those that end one they did not open.
         self._opening: defaultdict[str, set[Block | None]] = defaultdict(set)
@@ -35,7 +37,9 @@ class Partners:
     def unexplained(self) -> Iterator[Fault]:
         """The faults, which must be in order, without those that a partner may set right."""
         for fault in self._faults:
-            if fault.error.code == "stray-end-tag":
+            if self._is_counted(fault):
+                is_explained = True
+            elif fault.error.code == "stray-end-tag":
                 is_explained = self._has_start(fault)
             elif fault.error.code in LEFT_OPEN and fault.opened is not None:
                 is_explained = self._has_end(fault, fault.opened)
@@ -46,6 +50,15 @@ class Partners:
 
     def is_left_to_footer(self, fault: Fault) -> bool:
         return self._is_header and fault.offset == len(self._markup)
+
+    def _is_counted(self, fault: Fault) -> bool:
+        """Past a loop that keeps its own count of an element, it is unknown how many are open."""
+        error = fault.error
+        if error.code == "misplaced-start-tag":
+            names = [error.token_name, error.element]
+        else:
+            names = [_name(fault)] * (error.code in (*LEFT_OPEN, "stray-end-tag"))
+        return any(self._counted.get((n or "").lower(), inf) <= fault.offset for n in names)
 
     def _has_start(self, fault: Fault) -> bool:
         name, body = _name(fault), self._body_at(fault.offset)
@@ -104,7 +117,7 @@ def _halves_in_code(template: Template) -> tuple[dict[str, list[int]], dict[str,
     for code in template.code:
         if code.kind not in ("statement", "expression"):
             continue
-        for slash, name in _TAG.findall(f"{code.text} {code.writes}".lower()):
+        for slash, name in TAG.findall(f"{code.text} {code.writes}".lower()):
             if slash and starts[name]:
                 starts[name].pop()
             else:

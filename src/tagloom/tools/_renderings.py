@@ -49,6 +49,7 @@ class Renderings:
         self._see, self._conditions = see, Conditions()
         self._work = _WORK + _WORK_PER_CHARACTER * len(self._text)
         self._at = 0
+        self._ends: dict[tuple[Point, Piece, bool], Point] = {}
         try:
             whole = 0, len(self._text)
             self._contents(self._start(), whole, self._forks[None], None, 0, is_last=True)
@@ -236,10 +237,14 @@ class Renderings:
             if is_blank and not point.unfinished:
                 outcomes.append({point.likeness: (point, when)})
                 continue
-            stretch = Stretch(point, [piece], self._options, is_last=is_last)
-            self._work -= stretch.size + 16 * len(point.tags)
-            self._see(stretch)
-            outcomes.append({stretch.end.likeness: (stretch.end, when)})
+            # The items of a loop mostly read the same stretch from the same point.
+            if (end := self._ends.get((point, piece, is_last))) is None:
+                stretch = Stretch(point, [piece], self._options, is_last=is_last)
+                self._work -= stretch.size
+                self._see(stretch)
+                end = self._ends[point, piece, is_last] = stretch.end
+            self._work -= 16 * len(point.tags)
+            outcomes.append({end.likeness: (end, when)})
         return self._union(outcomes)
 
 
