@@ -40,9 +40,9 @@ class Charset:
         """A URL's query as a browser encodes it, before its bytes are percent-encoded."""
         return _SURROGATE.sub(REPLACEMENT, text).encode()
 
-    def has(self, character: str) -> bool:
+    def has(self, text: str) -> bool:
         try:
-            self.encode(character)
+            self.encode(text)
         except UnicodeEncodeError:
             return False
         return True
@@ -61,7 +61,7 @@ class Charset:
                 "would mean nothing in this place"
             )
 
-        return _BEYOND_ASCII.sub(fitted, text)
+        return text if self.has(text) else _BEYOND_ASCII.sub(fitted, text)
 
 
 def _spelled(entries: Iterable[tuple[bytes, str]]) -> _Spellings:
@@ -127,7 +127,7 @@ class _Indexed(Charset):
         return _ASCII_SPELLINGS | _spelled(index.items()) | exact
 
     def _encode(self, text: str, spellings: _Spellings, errors: str) -> bytes:
-        return codecs.charmap_encode(text, errors, spellings)[0]  # type: ignore[arg-type]
+        return codecs.charmap_encode(text, errors, spellings)[0]
 
     def decode(self, data: bytes) -> str:
         return self.decoder.decode(data)

@@ -26,6 +26,7 @@ _VAGUE = "€‚„…‘’“”•–—™\xa0£§©«\xad®°·»ËëÇç".
 _EXCERPT_LENGTH = 1024
 _EAST_ASIAN = ("gb18030", "cp932", "big5hkscs", "euc_jis_2004", "cp949")
 _LATIN = ("cp1250", "cp1252", "cp1254", "cp1257", "cp1258", "iso8859-2")
+_OTHER_ALPHABETS = tuple(codec for codec in _CANDIDATES if codec not in _LATIN)
 _ASCII = bytes(range(0x80))
 # For `bytes.translate`: "h" for each byte beyond ASCII, and a space for any other.
 _HIGH_OR_NOT = b" " * 0x80 + b"h" * 0x80
@@ -58,12 +59,20 @@ def _possible_codecs(text: bytes, beyond_ascii: bytes) -> list[str]:
     """Each that is ruled out here makes the guess quicker, and surer."""
     if punctuated := [codec for codec in _EAST_ASIAN if _is_mostly_punctuation(text, codec)]:
         return punctuated
-    # Any other alphabet has whole words beyond ASCII.
+    # Only alphabets other than the Latin one have whole words beyond ASCII.
     runs = text.translate(_HIGH_OR_NOT)
     is_latin = b"hhh" not in runs and runs.count(b"h") > 4 * runs.count(b"hh")
     has_controls = re.search(rb"[\x80-\x9f]", beyond_ascii)
-    possible = (*_LATIN, *_EAST_ASIAN) if is_latin else _CANDIDATES
+    possible = (*_LATIN, *_EAST_ASIAN) if is_latin else tuple(_CANDIDATES)
+    if _is_mostly_whole_words(text):
+        possible = _OTHER_ALPHABETS
     return [codec for codec in possible if not (has_controls and codec.startswith("iso"))]
+
+
+def _is_mostly_whole_words(text: bytes) -> bool:
+    """Statistics overlook one Russian word in an English page."""
+    words = re.findall(rb"[\xc0-\xff]+", text)
+    return 2 * sum(len(word) for word in words if len(set(word)) > 4) > sum(map(len, words))
 
 
 def _has_rival(candidates: list[str], text: bytes, beyond_ascii: bytes) -> bool:
