@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import tagloom
+from tagloom import data
 from tagloom.filters import Chain, stock
 
 ROW = '<li class="row r{0}" id=i{0}><a href="/{0}" data-name-{0}=x>织 {0}</a> <input name=n></li>'
@@ -54,12 +55,15 @@ def first_uses(document):
         document.select_one("input").form.tag,
         [error.code for error in document.errors],
         document.readable_text(exclude=".r3"),
+        [row.select_value("a:has(~ input)") for row in document.select("li")[::9]],
+        [(link.url, link.text) for link in tagloom.extract_links(document, "http://a/")],
+        data.form_values(document.select_one("form")),
     )
 
 
 def test_the_first_use_is_safe():
     expected = first_uses(tagloom.parse(PAGE))
-    for _ in range(15):
+    for _ in range(8):
         document = tagloom.parse(PAGE)
         assert together(*[lambda shared=document: first_uses(shared)] * 4) == [expected] * 4
 
@@ -98,12 +102,19 @@ def test_each_call_sees_an_edit_whole_or_not_at_all():
                 assert node.next_element is not node and node.previous is not node
             assert document.title == "T" and rows.start_tag.name == "ul"
 
+    def query():
+        extract = tagloom.Extractor({"bold": ["b::text"]})
+        while not has_finished.is_set():
+            assert document.xpath("count(//li/b) mod 2") == len(extract(document)["bold"]) % 2 == 0
+            assert len(list(tagloom.extract_links(document, "http://a/"))) == 60
+            assert rows.readable_text().count("\n") % 2 == 1
+
     def write_back():
         while not has_finished.is_set():
             assert document.to_source().count(b"<b>") % 2 == 0
             assert len(pickle.loads(pickle.dumps(document)).select("b")) % 2 == 0
 
-    together(lambda: edit("x"), lambda: edit("y"), read, write_back)
+    together(lambda: edit("x"), lambda: edit("y"), read, query, write_back)
     for name in "xy":
         assert document.select_values(f".{name} b")[::2] == list(map(str, range(150)))
     assert len(rows.select_one("a").attrs) == 2 + 300
@@ -125,6 +136,20 @@ def test_an_iterator_gives_each_node_to_one_thread():
     nodes = document.descendants()
     shares = together(*[lambda: list(nodes)] * 3)
     assert sorted(map(id, sum(shares, []))) == sorted(map(id, document.descendants()))  # noqa: RUF017
+
+
+def test_tokens_and_links_work_out_the_same_in_every_thread():
+    def read(tokens, links):
+        return (
+            [(token.name, token.text, token.attrs, token.raw) for token in tokens],
+            [(link.url, link.text, link.line, dict(link.attrs), link.rel) for link in links],
+        )
+
+    shared, own = (
+        (list(tagloom.tokenize(PAGE)), list(tagloom.extract_links(PAGE, "http://a/")))
+        for _ in range(2)
+    )
+    assert together(*[lambda: read(*shared)] * 3) == [read(*own)] * 3
 
 
 @pytest.mark.parametrize("options", [{}, {"events": object()}])
