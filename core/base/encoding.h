@@ -38,11 +38,43 @@ typedef struct tl_position {
 /* Moves a position over the bytes that follow it, which hold whole characters. */
 void tl_position_advance(tl_position *position, tl_encoding_family family, tl_bytes bytes);
 
-enum { TL_LONGEST_STEP = 16 };
+enum { TL_LONGEST_STEP = 16, TL_LONGEST_LEAP = 96 };
+
+/* Has the high bit of some byte set, unless all eight are ASCII and none is below a space. */
+static inline uint64_t tl_unprintable(uint64_t word) {
+    return (word | (word - 0x2020202020202020)) & 0x8080808080808080;
+}
+
+/* The loads overlap, since the end of a loop over so few bytes cannot be predicted. */
+static inline bool tl_is_printable(const uint8_t *p, size_t length) {
+    uint64_t word, marks = 0;
+    uint32_t first, last;
+    if (length < 4)
+        return !length || !tl_unprintable(0x2020202020000000 | (uint64_t)p[0] << 16 |
+                                          (uint64_t)p[length / 2] << 8 | p[length - 1]);
+    if (length < 8) {
+        memcpy(&first, p, 4);
+        memcpy(&last, p + length - 4, 4);
+        return !tl_unprintable((uint64_t)first << 32 | last);
+    }
+    for (size_t i = 0; i + 8 < length; i += 8) {
+        memcpy(&word, p + i, 8);
+        marks |= tl_unprintable(word);
+    }
+    memcpy(&word, p + length - 8, 8);
+    return !(marks | tl_unprintable(word));
+}
 
 /* As tl_position_advance. Most tokens are too short to repay its vectors. */
 static inline void tl_position_step(tl_position *position, tl_encoding_family family,
                                     tl_bytes bytes) {
+    if (bytes.length <= TL_LONGEST_LEAP && !position->after_cr &&
+        tl_is_printable(bytes.data, bytes.length)) {
+        position->offset += bytes.length;
+        position->characters += bytes.length;
+        position->column += bytes.length;
+        return;
+    }
     uint64_t line = position->line, column = position->column;
     bool is_plain = bytes.length <= TL_LONGEST_STEP && !position->after_cr;
     for (size_t i = 0; is_plain && i < bytes.length; i++) {

@@ -32,18 +32,18 @@ cdef inline Node revived(PyObject *borrowed):
 
 cdef inline Node new_node(int kind):
     if kind == TL_NODE_ELEMENT:
-        return Element.__new__(Element)
+        return <Node>Element.__new__(Element)
     if kind == TL_NODE_TEXT:
-        return Text.__new__(Text)
+        return <Node>Text.__new__(Text)
     if kind == TL_NODE_COMMENT:
-        return Comment.__new__(Comment)
+        return <Node>Comment.__new__(Comment)
     if kind == TL_NODE_DOCUMENT:
-        return Document.__new__(Document)
+        return <Node>Document.__new__(Document)
     if kind == TL_NODE_DOCTYPE:
-        return Doctype.__new__(Doctype)
+        return <Node>Doctype.__new__(Doctype)
     if kind == TL_NODE_CRUFT:
-        return Cruft.__new__(Cruft)
-    return Instruction.__new__(Instruction)
+        return <Node>Cruft.__new__(Cruft)
+    return <Node>Instruction.__new__(Instruction)
 
 
 cdef inline PyObject **place_of_object(Tree tree, tl_node_id id) noexcept:
@@ -74,6 +74,16 @@ cdef Node node_at(Tree tree, tl_node_id id):
         return node
     finally:
         tree.unsteady()
+
+
+cdef inline bint stand_for(Node spare, tl_node_id id) noexcept:
+    """Gives an object that nobody holds to a node of its kind that has none. It needs a GIL."""
+    cdef PyObject **objects = spare.tree.objects
+    if id >= spare.tree.object_capacity or objects[id] != NULL:
+        return False
+    objects[id], objects[spare.id] = <PyObject *>spare, NULL
+    spare.id = id
+    return True
 
 
 cdef inline Document document_of(Tree tree):

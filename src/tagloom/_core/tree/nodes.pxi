@@ -1,6 +1,14 @@
 # What all nodes can do. Each object names a node of a tree, and keeps that tree alive.
 
+from cpython.ref cimport Py_INCREF, Py_XDECREF
+
+from tagloom._core.source cimport is_unique
+
 from tagloom._core import hooks
+
+
+cdef enum:
+    NODE_KINDS = 8
 
 cdef tuple KINDS = (
     "document", "element", "text", "comment", "doctype", "instruction", "instruction", "cruft"
@@ -209,9 +217,14 @@ cdef class Descendants:
     cdef Tree tree
     cdef tl_buffer ids
     cdef size_t done
+    # A loop drops each node after taking the next, so an earlier one of its kind can serve again.
+    cdef PyObject *given[2][NODE_KINDS]
 
     def __dealloc__(self):
         c.tl_buffer_free(&self.ids)
+        for kind in range(NODE_KINDS):
+            Py_XDECREF(self.given[0][kind])
+            Py_XDECREF(self.given[1][kind])
 
     def __iter__(self):
         return self
@@ -223,4 +236,14 @@ cdef class Descendants:
             self.done += index * sizeof(tl_node_id) < self.ids.length
         if index * sizeof(tl_node_id) == self.ids.length:
             raise StopIteration
-        return node_at(self.tree, (<tl_node_id *>self.ids.data)[index])
+        cdef tl_node_id id = (<tl_node_id *>self.ids.data)[index]
+        if FREE_THREADED:
+            return node_at(self.tree, id)
+        cdef PyObject **given = &self.given[index % 2][self.tree.dom.nodes[id].kind]
+        if not (given[0] != NULL and is_unique(given[0]) and stand_for(<Node>given[0], id)):
+            Py_XDECREF(given[0])
+            given[0] = NULL
+            node = node_at(self.tree, id)
+            Py_INCREF(node)
+            given[0] = <PyObject *>node
+        return <object>given[0]
