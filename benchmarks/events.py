@@ -97,7 +97,6 @@ JOBS = [
         # Like the other jobs, this starts from bytes; turbohtml's tokenizer takes only a str.
         peers={"turbohtml": lambda page: turbohtml_names(page.decode())},
         target=1.3,
-        headline=True,
         agree=same_tags,
         tolerance=0.05,
     ),

@@ -93,7 +93,6 @@ JOBS = [
         lambda page: tagloom.parse(page, grammar=HTML),
         {"turbohtml": turbo_parse, "selectolax": LexborHTMLParser},
         target=2,
-        headline=True,
         agree=same_images,
         tolerance=0.05,
     ),

@@ -157,7 +157,6 @@ JOBS = [
         ours=ours,
         peers={"frostwork with can-ada": with_frostwork},
         target=1.5,
-        headline=True,
         agree=mostly_found_by_peer,
         tolerance=0.05,
     ),

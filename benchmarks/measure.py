@@ -38,8 +38,6 @@ class Race:
     peers: Mapping[str, Callable[[Any], Any]]
     # The least ratio to the fastest peer that the project aims at.
     target: float | None = None
-    # Whether the README's chart shows it.
-    headline: bool = False
     # Named lists of bytes or str; by default the news pages and the dense pages.
     inputs: Callable[[], Mapping[str, Sequence[Any]]] = _page_sets
     # Says, outside the timing, whether our result and a peer's agree.

@@ -128,7 +128,6 @@ JOBS = [
         REWRITER.rewrite,
         {"python-lolhtml": lambda page: with_lolhtml(page, "img", LolHandler())},
         target=1.3,
-        headline=True,
         agree=same_images,
         tolerance=0.05,
     ),

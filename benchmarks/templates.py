@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import tagloom
 from benchmarks import corpus
-from benchmarks.measure import Figure, WrongResultError
+from benchmarks.measure import Comparison, Figure, WrongResultError
 
 DJANGO_SET = (
     "django==6.1.4",
@@ -68,7 +68,9 @@ def _run(command: Sequence[str], folder: str) -> _Run:
         return _Run(seconds, process.returncode, output.read(1 << 20))
 
 
-def against_djangofmt(arguments: Sequence[str], target: int, rounds: int) -> Iterator[str]:
+def against_djangofmt(
+    arguments: Sequence[str], target: int, rounds: int
+) -> Iterator[str | Comparison]:
     """The peer's job is to format, in both cases. Neither command writes."""
     with tempfile.TemporaryDirectory() as folder:
         paths = [path for requirement in DJANGO_SET for path in templates_of(requirement)]
@@ -84,7 +86,8 @@ def against_djangofmt(arguments: Sequence[str], target: int, rounds: int) -> Ite
     yield f"{len(paths):,} files; {len(ours.output.splitlines()):,} lines of findings"
     yield f"{'tagloom':12}{ours.seconds:7.2f} s"
     ratio = ours.seconds / theirs.seconds
-    yield f"{'djangofmt':12}{theirs.seconds:7.2f} s; we take {ratio:.1f}x (at most {target}x)"
+    line = f"{'djangofmt':12}{theirs.seconds:7.2f} s; we take {ratio:.1f}x (at most {target}x)"
+    yield Comparison(line, 1 / ratio)
 
 
 def memory(_rounds: int) -> Iterator[str]:

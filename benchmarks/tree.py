@@ -205,7 +205,6 @@ JOBS = [
         tagloom.parse,
         {"turbohtml": turbo_parse, "selectolax": LexborHTMLParser},
         target=2.5,
-        headline=True,
         agree=same_html,
         tolerance=_TOLERANCE,
     ),
@@ -215,7 +214,6 @@ JOBS = [
         lambda page: anchors(tagloom.parse(page)),
         {"turbohtml": lambda page: anchors(turbo_parse(page)), "selectolax": lexbor_anchors},
         target=2,
-        headline=True,
         tolerance=_TOLERANCE,
     ),
     Race(
@@ -227,7 +225,6 @@ JOBS = [
             "selectolax": lambda page: LexborHTMLParser(page).root.html,
         },
         target=2,
-        headline=True,
         tolerance=_TOLERANCE,
     ),
     Race(
