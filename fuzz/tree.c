@@ -152,6 +152,18 @@ static void edit_tree(job *j, tl_dom *dom, tl_history *history) {
     }
 }
 
+static void compare_outlines(job *j, const tl_dom *dom, const tl_dom *twin) {
+    bool is_alike = tl_dom_is_spelled_alike(dom, twin);
+    tl_buffer one = {0}, other = {0};
+    note(is_alike);
+    tl_dom_outline(dom, true, SIZE_MAX, &one);
+    tl_dom_outline(twin, true, SIZE_MAX, &other);
+    if (require(j, !one.failed && !other.failed))
+        CHECK(!is_alike || tl_equal(tl_buffer_bytes(&one), tl_buffer_bytes(&other)));
+    tl_buffer_free(&one);
+    tl_buffer_free(&other);
+}
+
 static void splice_twin(job *j, const tl_dom *dom, const tl_history *history) {
     tl_dom twin;
     tl_node_id stuck;
@@ -161,7 +173,7 @@ static void splice_twin(job *j, const tl_dom *dom, const tl_history *history) {
         note(outcome);
         if (require(j, outcome != TL_REPLAY_OUT_OF_MEMORY) && outcome == TL_REPLAYED) {
             check_nodes(&twin);
-            note(tl_dom_is_spelled_alike(dom, &twin));
+            compare_outlines(j, dom, &twin);
             splice(j, &twin, true);
         }
     }
@@ -178,7 +190,6 @@ void exercise_tree(job *j) {
         if (is_running(j)) {
             read_tree(j, &dom);
             splice(j, &dom, is_edited);
-            CHECK(tl_dom_is_spelled_alike(&dom, &dom));
         }
         if (is_running(j) && history.is_kept)
             splice_twin(j, &dom, &history);

@@ -124,8 +124,14 @@ static bool give_next_token(witness *self) {
     return self->parse.context.status == TL_OK;
 }
 
-bool tl_would_end(const tl_dialect *dialect, tl_named parent, const tl_named *open, size_t count,
-                  tl_bytes tag) {
+static tl_answer finish(witness *self, bool holds) {
+    bool has_failed = !self->parse.builder || self->parse.context.status == TL_OUT_OF_MEMORY;
+    tl_side_parse_end(&self->parse);
+    return has_failed ? TL_ANSWER_OUT_OF_MEMORY : holds ? TL_ANSWER_YES : TL_ANSWER_NO;
+}
+
+tl_answer tl_would_end(const tl_dialect *dialect, tl_named parent, const tl_named *open,
+                       size_t count, tl_bytes tag) {
     tl_buffer markup = {0};
     for (size_t i = 0; i < count; i++) {
         tl_buffer_append_byte(&markup, '<');
@@ -133,8 +139,12 @@ bool tl_would_end(const tl_dialect *dialect, tl_named parent, const tl_named *op
         tl_buffer_append_byte(&markup, '>');
     }
     tl_buffer_append(&markup, tag);
+    if (markup.failed) {
+        tl_buffer_free(&markup);
+        return TL_ANSWER_OUT_OF_MEMORY;
+    }
     witness self;
-    bool holds = begin(&self, dialect, &parent) && !markup.failed;
+    bool holds = begin(&self, dialect, &parent);
     if (holds)
         tl_tokenizer_feed(&self.parse.tokenizer, tl_buffer_bytes(&markup), true);
     for (size_t i = 0; holds && i < count; i++)
@@ -142,12 +152,12 @@ bool tl_would_end(const tl_dialect *dialect, tl_named parent, const tl_named *op
                 self.last_parent == i && self.last.space == open[i].space;
     self.least_depth = count;
     holds = holds && give_next_token(&self) && !self.least_depth && !self.is_rearranged;
-    tl_side_parse_end(&self.parse);
+    tl_answer answer = finish(&self, holds);
     tl_buffer_free(&markup);
-    return holds;
+    return answer;
 }
 
-bool tl_would_start_body(const tl_dialect *dialect, tl_bytes markup) {
+tl_answer tl_would_start_body(const tl_dialect *dialect, tl_bytes markup) {
     witness self;
     bool holds = begin(&self, dialect, NULL);
     if (holds) {
@@ -156,7 +166,5 @@ bool tl_would_start_body(const tl_dialect *dialect, tl_bytes markup) {
         self.first_name = TL_NO_NAME;
         tl_tokenizer_feed(&self.parse.tokenizer, markup, true);
     }
-    holds = holds && give_next_token(&self) && self.first_name == TL_BODY;
-    tl_side_parse_end(&self.parse);
-    return holds;
+    return finish(&self, holds && give_next_token(&self) && self.first_name == TL_BODY);
 }

@@ -40,12 +40,12 @@ bool tl_side_parse_begin(tl_side_parse *parse, const tl_dialect *dialect, tl_sin
                          const tl_named *within);
 void tl_side_parse_end(tl_side_parse *parse);
 
-/* The answer to these is no wherever there is doubt, and if memory runs out: the caller then
- * writes the tags out, which is always right. */
+/* It is no wherever there is doubt: the caller then writes the tags out, which is always right. */
+typedef enum tl_answer { TL_ANSWER_NO, TL_ANSWER_YES, TL_ANSWER_OUT_OF_MEMORY } tl_answer;
 
 /* `open` lists elements that lie one within the other, outermost first, within `parent`. Whether
  * `tag` ends them all, and nothing else. */
-bool tl_would_end(const tl_dialect *dialect, tl_named parent, const tl_named *open, size_t count,
-                  tl_bytes tag);
+tl_answer tl_would_end(const tl_dialect *dialect, tl_named parent, const tl_named *open,
+                       size_t count, tl_bytes tag);
 /* Whether a parser that is still in the head would put the start of `markup` in the body. */
-bool tl_would_start_body(const tl_dialect *dialect, tl_bytes markup);
+tl_answer tl_would_start_body(const tl_dialect *dialect, tl_bytes markup);

@@ -148,7 +148,12 @@ void tl_writer_write_ends(tl_writer *self, size_t count) {
     tl_writer_forget_ends(self);
 }
 
-static bool ends_what_is_owed(const tl_writer *self, const tl_kept *token, tl_bytes tag) {
+static bool is_yes(tl_writer *self, tl_answer answer) {
+    check_memory(self, answer == TL_ANSWER_OUT_OF_MEMORY);
+    return answer == TL_ANSWER_YES;
+}
+
+static bool ends_what_is_owed(tl_writer *self, const tl_kept *token, tl_bytes tag) {
     if (!token->parent.name.length || !tag.length)
         return false;
     for (size_t i = 0; i < self->implied_count; i++)
@@ -156,19 +161,21 @@ static bool ends_what_is_owed(const tl_writer *self, const tl_kept *token, tl_by
             return false;
     size_t count = 0;
     tl_named *open = tl_reallocate(NULL, (self->implied_count + 1) * sizeof *open);
+    check_memory(self, !open);
     if (!open)
         return false;
     if (token->own.name.length)
         open[count++] = token->own;
     for (size_t i = self->implied_count; i--;)
         open[count++] = implied_element(self, i);
-    bool ends = tl_would_end(&self->dialect, token->parent, open, count, tag);
+    bool ends = is_yes(self, tl_would_end(&self->dialect, token->parent, open, count, tag));
     tl_free(open);
     return ends;
 }
 
 static void start_body_for(tl_writer *self, tl_bytes markup) {
-    if (self->owes_body && markup.length && !tl_would_start_body(&self->dialect, markup))
+    if (self->owes_body && markup.length &&
+        !is_yes(self, tl_would_start_body(&self->dialect, markup)))
         tl_output_write(&self->output, TL_LITERAL("<body>"));
     self->owes_body = false;
 }

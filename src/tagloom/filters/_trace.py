@@ -2,7 +2,8 @@
 
 import copy
 import functools
-import os
+import itertools
+import operator
 import textwrap
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -140,7 +141,7 @@ def _described(node: Any, snapshot: dict[str, Any]) -> str:
 
 def _from_difference(old: str, new: str) -> tuple[str, str]:
     """Both texts, without so much of their common start that a quote would miss the change."""
-    start = len(os.path.commonprefix([old, new])) - _LONGEST_QUOTE // 4
+    start = sum(itertools.takewhile(bool, map(operator.eq, old, new))) - _LONGEST_QUOTE // 4
     if old == new or start < _LONGEST_QUOTE // 4:
         return old, new
     return f"...{old[start:]}", f"...{new[start:]}"

@@ -26,7 +26,9 @@ class Pattern:
         # What every statement that fits starts with, if that is a whole word or a sign.
         self.first_word = None if "NAME" in start or text.startswith("...") else start
         # What every such statement contains: looking for that is much quicker than matching.
-        self.clue = max(re.findall(r"\w+|\S", re.sub(r"NAME|\.\.\.", " ", text)), key=len, default="")
+        self.clue = max(
+            re.findall(r"\w+|\S", re.sub(r"NAME|\.\.\.", " ", text)), key=len, default=""
+        )
         if ignores_case:
             self.first_word, self.clue = self.first_word and start.lower(), self.clue.lower()
 

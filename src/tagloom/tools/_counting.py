@@ -33,7 +33,7 @@ class _Tally:
         self.counted: dict[str, int] = {}
 
     def of_block(self, block: Block, loop: Block | None, depth: int) -> Counter[str]:
-        if depth > DEEPEST_BLOCKS or block.kind == "apart" and loop:
+        if depth > DEEPEST_BLOCKS or (block.kind == "apart" and loop):
             return Counter()
         loop = loop or (block if block.kind == "loop" else None)
         opened, closed = Counter[str](), Counter[str]()

@@ -5,15 +5,12 @@ import os
 from collections.abc import Sequence
 from urllib.parse import urljoin
 
-from tagloom._core.urls import Table, spans_in
 from tagloom.filters._facts import facts_of
 from tagloom.filters._lists.network import UNKNOWN_HOST, Source
 from tagloom.filters._lists.reading import FilterList
 from tagloom.filters._trace import Cause
 from tagloom.filters._url_reader import UrlReader
 from tagloom.rewrite import Element, Rewriter
-from tagloom.urls._mapping import Holder
-from tagloom.urls._places import ALL_PLACES
 
 # What a list calls the request that an element makes. Links and forms make none by themselves.
 _KINDS = {
@@ -56,7 +53,6 @@ _REQUESTERS = ", ".join(
     ]
 )
 _NOT_FETCHED = ("attributionsrc", "codebase", "longdesc", "style", "usemap")
-_FETCHED = Table([one for one in ALL_PLACES if one.attribute not in (None, *_NOT_FETCHED)])
 _SITES_KEPT = 256
 
 
@@ -82,19 +78,13 @@ def filter_list(
         return None
 
     def block(element: Element) -> Cause | None:
-        if not (values := _FETCHED.values(element.attrs)):
-            return None
-        source, page = source_of(element), reader.page_of(element)
-        for attribute, syntax, value in values:
-            kind = _kind_of(element, attribute.lower())
-            if len(page.code.pieces(value)) == 1:  # This runs for every image, so it makes no Holder.
-                urls = spans_in(value, syntax)[0]
-            else:
-                holder = Holder(value, syntax, page.code, page.base)
-                urls = [found._span for found in holder.urls(with_code=True)]
-            for span in urls:
-                url = page.base.resolve(span[0], element._document.encoding) or _guessed(span[0])
-                if rule := network.blocker_of(url, kind, source):
+        source = source_of(element)
+        for holder in reader.holders(element):
+            if (attribute := str(holder.attribute).lower()) in _NOT_FETCHED:
+                continue
+            kind = _kind_of(element, attribute)
+            for found in holder.urls(with_code=True):
+                if rule := network.blocker_of(found.absolute or _guessed(found.url), kind, source):
                     element.remove()
                     return Cause(rule)
         return None
