@@ -69,13 +69,15 @@ def same_words(ours: bytes, theirs: bytes) -> bool:
     return first == second
 
 
-def removal(count: int, target: float) -> Race:
+def removal(count: int, target: float, every: int = 1) -> Race:
+    """It takes `every` so many of the news pages, as the peer may need minutes for all."""
     return Race(
         f"adverts{count}",
         f"Removing what {count:,} selectors match",
         lambda page: remover(count).rewrite(page),
         {"python-lolhtml": functools.partial(with_lolhtml, count)},
         target=target,
+        inputs=lambda: {"news": page_set("news")[::every], "dense": page_set("dense")},
         agree=same_words,
         tolerance=0.05,  # It removes too much where an end tag is implied.
     )
@@ -218,7 +220,7 @@ def easylist(rounds: int) -> Iterator[str]:
 
 JOBS = [
     removal(100, target=2),
-    removal(5000, target=20),
+    removal(5000, target=20, every=20),
     Race(
         "drop_scripts",
         "Dropping scripts, event attributes and javascript: URLs",
