@@ -64,6 +64,9 @@ typedef struct tl_marks {
     bool follows[256]; /* by its second byte; all, if some mark has none */
     uint8_t rare[4];   /* each opening mark has one of these first, or straight after a "<" */
     bool has_rare;
+    struct {
+        uint16_t bytes, known;
+    } clues[TL_MOST_DELIMITERS]; /* by which most opening marks are ruled out unread */
     tl_bytes fence; /* the line before and after front matter, if the language has that */
 } tl_marks;
 

@@ -31,8 +31,13 @@ static bool is_spacing(uint8_t byte) {
 }
 
 static bool is_at(const attempt *a, const uint8_t *p, tl_bytes text) {
-    return (size_t)(a->end - p) >= text.length && *p == text.data[0] &&
-           memcmp(p, text.data, text.length) == 0;
+    if ((size_t)(a->end - p) < text.length)
+        return false;
+    /* Marks are too short to repay a call of memcmp. */
+    for (size_t i = 0; i < text.length; i++)
+        if (p[i] != text.data[i])
+            return false;
+    return true;
 }
 
 static outcome out_of_sight(const attempt *a) {
@@ -133,6 +138,18 @@ static bool starts_string(const uint8_t *p) {
     return *p == '"' || *p == '`' || (*p == '\'' && !is_word_byte(p[-1]));
 }
 
+/* Passes over what starts no mark, string, comment or bracket, up to the last `reach` bytes. */
+static void skip_dull_code(attempt *a, uint8_t opening, uint8_t closing, size_t reach) {
+    static const bool is_sign[128] = {['"'] = 1, ['\''] = 1, ['`'] = 1, ['/'] = 1, ['('] = 1,
+                                      [')'] = 1, ['['] = 1,  [']'] = 1, ['{'] = 1, ['}'] = 1};
+    if ((size_t)(a->end - a->p) <= reach)
+        return;
+    const uint8_t *p = a->p, *limit = a->end - reach;
+    while (p < limit && *p < 0x80 && !is_sign[*p] && *p != opening && *p != closing)
+        p++;
+    a->p = p;
+}
+
 /* Moves past the first closing mark outside strings, comments and brackets. ABSENT means that the
  * code makes no sense when it is read so. */
 static outcome read_code(attempt *a, tl_bytes closing, unsigned traits) {
@@ -140,6 +157,7 @@ static outcome read_code(attempt *a, tl_bytes closing, unsigned traits) {
     size_t reach = opening.length + closing.length, depth = 0;
     uint8_t awaited[DEEPEST_BRACKETS];
     while (a->p < a->end) {
+        skip_dull_code(a, opening.data[0], closing.data[0], reach);
         uint8_t c = *a->p;
         if (!depth && is_at(a, a->p, closing)) {
             a->closing = a->p;
@@ -268,10 +286,31 @@ static bool may_start(const tl_delimiter *delimiter, const tl_opaque_place *plac
            (place->is_in_text || !(delimiter->traits & TL_DELIMITER_ONLY_IN_TEXT));
 }
 
+/* The second and third bytes that are no spacing, as the "%r" of "{% raw". One not in sight is 0.
+ */
+static inline uint16_t clue_of(tl_bytes text) {
+    uint16_t clue = 0;
+    for (size_t i = 1, shift = 0; i < text.length && i < LONGEST_SPACING && shift < 16; i++) {
+        if (!is_spacing(text.data[i])) {
+            clue |= (uint16_t)(text.data[i] << shift);
+            shift += 8;
+        }
+    }
+    return clue;
+}
+
+static inline uint16_t known_bits(uint16_t clue) {
+    return (clue & 0xFF ? 0xFF : 0) | (clue >> 8 ? 0xFF00 : 0);
+}
+
 tl_opaque tl_read_opaque(const tl_context *context, tl_opaque_search *search,
                          const tl_opaque_place *place) {
     const uint8_t *start = place->input.data;
+    const tl_marks *marks = context->syntax.marks;
+    uint16_t clue = clue_of(place->input), known = known_bits(clue);
     for (size_t i = 0; i < context->syntax.delimiter_count; i++) {
+        if ((clue ^ marks->clues[i].bytes) & marks->clues[i].known & known)
+            continue;
         const tl_delimiter *delimiter = &context->syntax.delimiters[i];
         if (!may_start(delimiter, place))
             continue;
@@ -309,6 +348,8 @@ void tl_use_marks(tl_syntax *syntax, tl_marks *marks, const tl_delimiter *delimi
     for (size_t i = 0; i < count; i++) {
         tl_bytes open = delimiters[i].open;
         marks->opens[open.data[0]] = true;
+        marks->clues[i].bytes = clue_of(open);
+        marks->clues[i].known = known_bits(marks->clues[i].bytes);
         bool has_second = open.length > 1 && open.data[1] != ' ';
         if (has_second)
             marks->follows[open.data[1]] = true;

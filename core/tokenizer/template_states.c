@@ -8,17 +8,18 @@ tl_opaque tl_opaque_at_cursor(tl_tokenizer *t, bool is_in_text) {
     tl_bytes input = tl_bytes_between(t->cursor, t->end);
     if (!input.length)
         return (tl_opaque){0};
-    /* A character is stepped over whole, so all its bytes must be at hand. */
-    tl_opaque opaque = {.needs_input = *t->cursor >= 0x80 && input.length < 4 && !t->is_last};
-    if (tl_may_open(&t->context->syntax, *t->cursor)) {
-        tl_opaque_place place = {input, offset_of(t, t->cursor),
-                                 t->cursor > t->start ? t->cursor[-1] : 0, t->is_last, is_in_text};
-        opaque = tl_read_opaque(t->context, &t->opaque, &place);
-        /* Only code that the end of input may close can grow so long. */
-        size_t held = opaque.needs_input ? input.length : opaque.length;
-        if (held > TL_OPAQUE_LOOKAHEAD && held > t->context->limits.held_bytes)
-            tl_fail(t->context, TL_TOO_MUCH_HELD_BACK);
+    if (!tl_may_open(&t->context->syntax, *t->cursor)) {
+        /* A character is stepped over whole, so all its bytes must be at hand. */
+        t->needs_input = *t->cursor >= 0x80 && input.length < 4 && !t->is_last;
+        return (tl_opaque){.needs_input = t->needs_input};
     }
+    tl_opaque_place place = {input, offset_of(t, t->cursor),
+                             t->cursor > t->start ? t->cursor[-1] : 0, t->is_last, is_in_text};
+    tl_opaque opaque = tl_read_opaque(t->context, &t->opaque, &place);
+    /* Only code that the end of input may close can grow so long. */
+    size_t held = opaque.needs_input ? input.length : opaque.length;
+    if (held > TL_OPAQUE_LOOKAHEAD && held > t->context->limits.held_bytes)
+        tl_fail(t->context, TL_TOO_MUCH_HELD_BACK);
     t->needs_input = opaque.needs_input;
     return opaque;
 }

@@ -34,9 +34,16 @@ static bool emit_text_before_mark(tl_tokenizer *t) {
 
 static void data_state_with_delimiters(tl_tokenizer *t, int c) {
     t->mark = t->cursor;
-    tl_opaque opaque = tl_opaque_at_cursor(t, true);
-    if (t->needs_input || (opaque.length && emit_text_before_mark(t)))
+    tl_opaque opaque = t->code_after_text;
+    t->code_after_text.length = 0;
+    if (!opaque.length)
+        opaque = tl_opaque_at_cursor(t, true);
+    if (t->needs_input)
         return;
+    if (opaque.length && emit_text_before_mark(t)) {
+        t->code_after_text = opaque;
+        return;
+    }
     if (opaque.length) {
         create_token(t, TL_TOKEN_OPAQUE, opaque.content_start);
         t->pending.content_end = opaque.content_end;

@@ -50,6 +50,7 @@ void tl_tokenizer_free(tl_tokenizer *t) {
 
 void tl_tokenizer_set_content(tl_tokenizer *t, tl_content content, tl_bytes end_tag_name) {
     t->content = content;
+    t->code_after_text.length = 0;
     t->takes_shortcut = false;
     t->end_tag_name.length = 0;
     tl_buffer_append(&t->end_tag_name, end_tag_name);

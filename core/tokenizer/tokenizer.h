@@ -62,7 +62,8 @@ struct tl_tokenizer {
     size_t digits_seen; /* in a reference too long for one piece of text */
     tl_buffer end_tag_name;
     tl_opaque_search opaque;
-    uint64_t code_free_until; /* no template code starts between the next token and this offset */
+    tl_opaque code_after_text; /* what has ended the last text, so that it is not read twice */
+    uint64_t code_free_until;  /* no template code starts between the next token and this offset */
 
     size_t longest_common_token; /* no limit can apply below this; 0 turns the shortcut off */
     bool takes_shortcut;         /* for the next token */

@@ -113,6 +113,7 @@ void tl_tokenizer_insert(tl_tokenizer *t, tl_bytes markup) {
     t->diagnosis.count = 0;
     t->opaque = (tl_opaque_search){0};
     t->code_free_until = 0;
+    t->code_after_text.length = 0;
     if (!hold(t, markup.length))
         return;
     t->latest = t->anchor;

@@ -153,8 +153,11 @@ class Pairer:
 
 def _optional_starts_with_ends(statements: list[Statement]) -> set[int]:
     """An end belongs to the nearest start of its kind that has none yet."""
+    ended: set[int] = set()
+    optional = {m.opens for _, m in statements if m.opens and m.opens[0].is_optional}
+    if optional.isdisjoint(pairing for _, m in statements for pairing in m.closes):
+        return ended
     waiting: defaultdict[Pairing, list[int]] = defaultdict(list)
-    ended = set()
     for index, (_, meaning) in enumerate(statements):
         if meaning.opens:
             waiting[meaning.opens].append(index)
