@@ -9,8 +9,15 @@
 #include "sinks.h"
 #include "whatwg/whatwg.h"
 
+/* As the binding does for a grammar's tree. */
+static bool declare_traits(tl_dom *dom) {
+    return tl_dom_declare(dom, TL_BR, TL_NODE_VOID) && tl_dom_declare(dom, TL_IMG, TL_NODE_VOID) &&
+           tl_dom_declare(dom, TL_SCRIPT, TL_NODE_RAW_TEXT);
+}
+
 static bool parse(job *j, tl_dom *dom, bool confines_noscript) {
-    if (!require(j, tl_dom_init(dom, &j->context, j->markup)))
+    if (!require(j,
+                 tl_dom_init(dom, &j->context, j->markup) && (!j->grammar || declare_traits(dom))))
         return false;
     tl_dom_sink sink;
     tl_dom_sink_init(&sink, dom);
