@@ -123,6 +123,16 @@ def test_a_tags_lines_move_with_it_but_not_its_values():
             "{% macro n() %}\n<i>a</i>\n{% endmacro %}{% macro m() %}\n<b>{{ n() }}</b>\n"
             "{% endmacro %}\n  <pre>{{ m() }}</pre>",
         ),
+        ("jinja", '{% block js %}\n{% if a %}a = "x <p>b</p>";{% endif %}\n{% endblock %}'),
+        ("jinja", "{% block js %}\nif (a) {\n  // see <div>\n  b();\n}\n{% endblock %}"),
+        ("jinja", "{% block a %}<b>a</b>\nb{% endblock %}\n  <pre>{{ self.a() }}</pre>"),
+        ("twig", "{% block a %}<p>a</p>{% endblock %}<a title=\"{{ block('a') }}\"></a>"),
+        ("jinja", "{% verbatim a %}{% endverbatim %}<p>a</p><p>b</p>{% endverbatim a %}"),
+        ("jinja", "{% #card %}\n<p>a</p><p>b</p>\n{% /card %}"),
+        ("handlebars", "{{=<% %>=}}<%#a%>\n<p>a</p><p>b</p>\n<%/a%><%={{ }}=%>"),
+        ("php", "<?php ob_start() ?>\n# a\n\n    b\n<?= markdown(ob_get_clean()) ?>"),
+        ("svelte", '<template lang="pug">\np\n  b a\n</template>'),
+        ("angular", 'a<p *appRole="b">c</p>d'),
         ("liquid", "{% highlight html %}\n<p>a</p><p>b</p>\n{% endhighlight %}"),
         ("twig", "{% apply markdown %}\n<p>a</p>\n\n    b\n{% endapply %}"),
         ("php", "a<?= $a ?>\nb"),
@@ -147,6 +157,30 @@ def test_what_stays(grammar, kept):
     outer = "{}\n<ul><li>z</ul>" if "block js" in kept else "<main>\n{}\n<ul><li>z</ul></main>"
     result = formatted(outer.format(kept + end), grammar)
     assert kept in result and "<ul><li>" not in result
+
+
+@pytest.mark.parametrize("grammar", BRANCHES)
+@pytest.mark.parametrize("fences", [("---", "---"), ("+++", "+++"), ("---js", "---")])
+def test_front_matter_stays(grammar, fences):
+    matter = "{}\nnav:\n  - a\n{}\n".format(*fences)
+    page = f"{matter}<ul><li>a</ul>"
+    is_read = fences[0] == "---" and grammar not in ("components", "angular", "svelte")
+    assert formatted(page, grammar) == (f"{matter}<ul>\n  <li>a\n</ul>\n" if is_read else page)
+    assert formatted(page, "html") == page
+
+
+@pytest.mark.parametrize(
+    "section",
+    ['<route lang="yaml">\na:\n  b: <i>c</i>\n</route>', "<page-query>\na\n b\n</page-query>"],
+)
+def test_a_components_custom_sections_stay(section):
+    wanted = "<template>\n  <v-btn>\n    a\n  </v-btn>\n</template>\n"
+    assert formatted(wanted.replace("  ", "") + section, "components") == wanted + section
+
+
+def test_a_variable_named_like_a_block_does_not_keep_it():
+    page = '{% block a %}<p title="{{ a }}"></p>{% endblock %}'
+    assert formatted(page) == page.replace("<p", "\n  <p").replace("</p>", "</p>\n")
 
 
 @pytest.mark.parametrize(

@@ -232,6 +232,7 @@ def test_a_file_of_version_1_still_extends_its_own_file_named_like_a_new_grammar
         ("a.html", "<p *ngIf=a>{{ a }}", "angular", True),
         ("a.html", "{{ a }}", "jinja", False),
         ("a.html", "<?php a() ?>", "php", True),
+        ("a.html", "---\na: b\n---\n<!doctype html>", "jinja", False),
         ("x/A.Blade.PHP", "", "blade", True),
         ("a.liquid", "", "liquid", True),
         ("a.html.erb.gz", "", "erb", True),

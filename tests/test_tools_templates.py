@@ -19,6 +19,7 @@ def found(template, grammar="jinja"):
     [
         "{% if a %}{% if b %}<div>{% endif %}{% endif %}{% if b and a %}</div>{% endif %}",
         "{% if a or b %}<i>{% endif %}{% if not a and not b %}<i>{% endif %}</i>",
+        """{% if f( a )=="b" %}<i>{% endif %}{% if f(a) == 'b' %}</i>{% endif %}""",
         "{% if a == 1 %}<i>{% endif %}{% if a != 1 %}<i>{% endif %}</i>",
         "{% for a in b %}{% if loop.first %}<ul>{% endif %}<li>{% if loop.last %}</ul>{% endif %}"
         "{% endfor %}",
@@ -95,6 +96,8 @@ def test_a_feed_is_only_checked_for_its_statements():
 def test_attributes_make_branches_and_loops():
     assert found("<p v-if=a id=a /><p v-else id=a />", "components") == []
     assert found("<template><p v-for=a><b id=a /></p></template>", "components") == ["repeated-id"]
+    cases = "<p *ngSwitchCase=1 id=a /><p *ngSwitchCase=2 id=a /><p *ngSwitchDefault id=a />"
+    assert found(cases, "angular") == []
 
 
 def test_a_block_can_render_an_element():
@@ -160,6 +163,13 @@ def test_sources_and_options(tmp_path):
         ("jinja", "<main>{% include 'a' %}</div></main>"),
         ("jinja", "{% blocktrans %}<p><span>a</p>{% endblocktrans %}"),
         ("jinja", "<p><span>a</p>{% endif %}"),
+        ("jinja", "<main>{{ block.super }}a</span></main>"),
+        ("jinja", "<main>{</span>{ a }}</main>"),
+        ("php", "<main><?= $before ?>a</span></main>"),
+        ("php", "<main><span>a<?= $after ?></main>"),
+        ("blade", "<main><span>a{!! $after !!}</main>"),
+        ("erb", "<main><span>a<%== after %></main>"),
+        ("handlebars", "<main><span>a{{{after}}}</main>"),
         ("go", '<main><div>{{ partial "a" . }}</main>'),
     ],
 )

@@ -18,7 +18,7 @@ _QUOTED = re.compile(
     r"(<(code|pre|samp|kbd|tt|textarea|script|style)(?![^\s>])[^>]*+>?).*?(?:</\2|\Z)",
     re.IGNORECASE | re.DOTALL,
 )
-_ABOUT_FILES = re.compile(r"\n(?:files |code counts )(?:.*,\n)*.*")
+_ABOUT_FILES = re.compile(r"\n(?:files |code counts |front matter )(?:.*,\n)*.*")
 _LONGEST_GAP = 200
 _SPACING = r"[\s~+-]{0,32}+"
 _OPENING_AND_WORD = re.compile(r"([^\w\s.]+) (?!\.\.\.)(\w+(?=\W)|[^\w\s~+-])")
@@ -69,6 +69,7 @@ class _Signs(NamedTuple):
     names: list[str]
     # By kind. A server's language is the "outer" one, around any "inner" one that a browser runs.
     marks: dict[str, list[str]]
+    fences: tuple[str, ...]
 
 
 @cache
@@ -77,13 +78,14 @@ def _signs() -> dict[str, _Signs]:
     for grammar in SHIPPED:
         file = shipped_text(grammar)
         sentences = read_sentences("".join(_ABOUT_FILES.findall(file.text)), file.file)
-        names, marks, hints = (
+        names, marks, hints, fences = (
             [word for s in sentences if s.habit is habit for word in s.subjects.words]
-            for habit in (Habit.NAMES, Habit.MARKS, Habit.HINTS)
+            for habit in (Habit.NAMES, Habit.MARKS, Habit.HINTS, Habit.FENCE)
         )
         is_outer = any(sentence.habit is Habit.EVERYWHERE for sentence in sentences)
         outer, inner = (marks, []) if is_outer else ([], marks)
-        signs[grammar] = _Signs(names, {"outer": outer, "inner": inner, "hints": hints})
+        kinds = {"outer": outer, "inner": inner, "hints": hints}
+        signs[grammar] = _Signs(names, kinds, tuple(f + end for f in fences for end in "\r\n"))
     return signs
 
 
@@ -150,7 +152,7 @@ def recognize(name: str | os.PathLike[str], text: str) -> list[str]:
     for kind in ("outer", "inner", "hints"):
         if found := _marks(kind).found_in(page):
             return list(_fitting(kind, found))
-    return ["html"]
+    return [name for name, signs in _signs().items() if text.startswith(signs.fences)] or ["html"]
 
 
 @cache

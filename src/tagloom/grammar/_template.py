@@ -25,7 +25,7 @@ class Code:
     trims_after: bool = False
     # The engine drops one line end after it, as PHP does after `?>`.
     eats_line_end: bool = False
-    # The tags that its helpers are known to write, such as "<form>".
+    # The tags that it is known to write, such as "<form>". "<*>" stands for any.
     writes: str = ""
     # The block that it opens, continues or closes; of several, the last.
     block: Block | None = field(default=None, repr=False)

@@ -97,7 +97,7 @@ class _Reader:
             )
             all_code.append(code)
             for helper, tag in language.writers:
-                code.writes += tag * (helper in contents)
+                code.writes += tag * (helper in text[start:end])
             if kind not in _MAY_BE_STATEMENTS:
                 continue
             for meaning in language.meanings(contents if closing or words else opening):
@@ -167,16 +167,21 @@ class _Reader:
 
     def _attribute_blocks(self) -> Iterator[Block]:
         rules = self._language.attributes
+        taken: set[tuple[Element, str]] = set()
         for element in self._elements:
             for name in element.attrs:
-                if rule := rules.get(name):
-                    yield self._attribute_block(element, name, rule)
+                rule = rules.get(name) or rules.get(f"{name[0]}...")
+                if rule and (element, name) not in taken:
+                    yield self._attribute_block(element, name, rule, taken)
 
-    def _attribute_block(self, first: Element, attribute: str, rule: BlockRule) -> Block:
+    def _attribute_block(
+        self, first: Element, attribute: str, rule: BlockRule, taken: set[tuple[Element, str]]
+    ) -> Block:
         block = Block(rule.kind, first.span, rule.is_exact, attribute=attribute)
         element: Element | None = first
         name: str | None = attribute
         while element is not None and name:
+            taken.add((element, name))
             condition = element.attrs[name] or (name if element is first else None)
             branch = new_branch(self._language, block, None, 0, condition)
             branch.span = element.span

@@ -26,11 +26,12 @@ class Certainty:
     def __init__(self, text: str, document: Document, template: Template, grammar: Grammar) -> None:
         self._text, self._lines, self._grammar = text, Lines(text), grammar
         self._exact = template.exact
+        active = [code for code in template.code if code.kind not in ("comment", "front_matter")]
+        self._active = [code.span[0] for code in active]
         self._unclear = [
             code.span[0]
-            for code in template.code
-            if code.kind not in ("comment", "front_matter")
-            and not (code.kind == "expression" and _VALUE.fullmatch(code.text))
+            for code in active
+            if code.writes or not (code.kind == "expression" and _VALUE.fullmatch(code.text))
         ]
         self._namesakes: defaultdict[str, list[int]] = defaultdict(list)
         self._misaligned: defaultdict[str, list[int]] = defaultdict(list)
@@ -105,6 +106,9 @@ class Certainty:
                 return False
         if parent is None or _any_within(self._misaligned[name], parent.span[0], start):
             return False
+        # Even a plain value may be markup, and hold the start tag.
+        if _any_within(self._active, _contents_start(parent), start):
+            return False
         return is_known(name, self._grammar) and self._is_clear(stray)
 
     def _last_character(self, before: int) -> int:
@@ -128,6 +132,10 @@ class Certainty:
         if self._is_partial and parent.span[1] == len(self._text) and not parent.end_tag:
             return False
         return not _any_within(self._unclear, parent.start_tag.span[1], parent.span[1])
+
+
+def _contents_start(node: Node) -> int:
+    return node.start_tag.span[1] if isinstance(node, Element) and node.start_tag else node.span[0]
 
 
 def _is_half(element: Element) -> bool:

@@ -51,7 +51,8 @@ class Conditions:
         elif item and condition.item:
             holds, fails = (ALWAYS, NEVER) if getattr(item, condition.item) else (NEVER, ALWAYS)
         else:
-            rank = self._ranks.setdefault(condition.text, len(self._ranks) + 1)
+            spelling = condition.text.replace(" ", "").replace("'", '"')
+            rank = self._ranks.setdefault(spelling, len(self._ranks) + 1)
             holds, fails = self._node(rank, ALWAYS, NEVER), self._node(rank, NEVER, ALWAYS)
         return (fails, holds) if condition.negated else (holds, fails)
 

@@ -42,7 +42,10 @@ _PREFORMATTED_TAG = re.compile(
 _LAST_TAGS = re.compile(r"\s|(?:</html>)?\s*\Z", re.IGNORECASE)
 _UNSTYLED = [frozenset[int]()] * 2
 _QUOTES = tuple("\"'`")
+# The start of a string, the end of a call, or the start of a body.
+_SCRIPT_SIGN = re.compile(r"""[=(+]\s*+["'`]|(?:\);|\)\s*+\{)[ \t]*+(?:[\r\n]|\Z)""")
 _WORD = re.compile(r"\w+")
+_WORD_AND_SIGN = re.compile(r"(\w+)(\W?)")
 
 
 class DoubtError(Exception):
@@ -137,7 +140,7 @@ class Nesting:
         self._names: set[str] = set()
         self._done = self._tags = self._blocks = self._last_code = 0
         self._read(markup_of(text, options), template.code)
-        if macros := [block for block in template.blocks if block.kind == "apart"]:
+        if macros := [block for block in template.blocks if block.kind in ("apart", "block")]:
             self._keep_those_used_exactly(macros, template.code)
 
     def _read(self, tokens: Iterable[Token], code: list[Code]) -> None:
@@ -184,8 +187,18 @@ class Nesting:
             start = self._done + run.index(words[0])
             self.pieces.append(Piece(start, start + len(words), self._depth, "text"))
             self._done = end
-            if self._top and self._top.name in _HOLDERS_OF_ROWS:
+            if self._top is None:
+                if _SCRIPT_SIGN.search(words):
+                    self._keep_as_script()
+            elif self._top.name in _HOLDERS_OF_ROWS:
                 self._doubt(start, "text stands between a table's cells, and a browser moves it")
+
+    def _keep_as_script(self) -> None:
+        """Another template puts this text in a script, so its tags are in strings."""
+        branch = self._branch
+        while branch.around and branch.block and branch.block.kind in ("branch", "loop"):
+            branch = branch.around
+        self.fixed.append(branch.block.span if branch.block else (0, len(self._text)))
 
     def _doubt(self, offset: int, reason: str) -> NoReturn:
         raise DoubtError.at(self._text, offset, reason)
@@ -238,8 +251,7 @@ class Nesting:
         is_void = name in self._grammar.void_elements
         self.is_html |= is_void
         if top is None and self._text.endswith(_QUOTES, 0, piece.start):
-            # Markup in a string: the parent template puts this block in a script.
-            self.fixed.append(branch.block.span if branch.block else (0, len(self._text)))
+            self._keep_as_script()
         if is_block:
             # An element that an attribute may leave out ends no line around it.
             piece.is_free_before = piece.break_before = piece.start not in self._optional
@@ -307,6 +319,8 @@ class Nesting:
             # A browser may well ignore this end tag, and leave the inner element open.
             self._pop(self._top, len(self._text) + 1)
         self._pop(element, piece.end)
+        if element.parent is None and self._is_section(element):
+            self.fixed.append((element.tag.start, piece.end))
         if element.branch is self._branch:
             piece.depth = element.tag.depth if element.is_sure else self._depth
         holds_blocks = self._blocks > element.blocks_before
@@ -316,6 +330,14 @@ class Nesting:
         if is_plain and element.is_block:
             piece.is_free_before = True
             piece.is_free_after = piece.break_after = element.tag.start not in self._optional
+
+    def _is_section(self, element: _Open) -> bool:
+        """Such as <route> beside a component's <template>: it may hold any language."""
+        text, tag, facts = self._text, element.tag, self._grammar.element
+        has_tags = text.find("<", tag.end) < self.pieces[-1].start
+        if self._branch.block or (has_tags and "lang=" not in text[tag.start : tag.end]):
+            return False
+        return element.name not in STRUCTURAL and facts(element.name) == facts("x-unknown")
 
     def _imply_end(self, top: _Open, offset: int) -> None:
         """The tree, which reads every branch, has ended an element without its tag."""
@@ -410,14 +432,17 @@ class Nesting:
         exact = Stretches([*self._exact, *((p.start, p.end) for p in self.pieces if p.inner_code)])
         named = defaultdict(list)
         for block in macros:
-            for name in _WORD.findall(block.marks[0].text)[1:2] if block.marks else ():
-                named[name].append(block)
+            opener = block.branches[0].statement
+            for name in _WORD.findall(opener.text)[1:2] if opener else ():
+                # A variable often has a block's name, so only a call or a string means the block.
+                for key in [name] if block.kind == "apart" else [name + sign for sign in "(\"'"]:
+                    named[key].append(block)
         starts = [each.span[0] for each in code]
         callers = [each for each in code if exact.overlaps(*each.span)]
         seen = set(callers)
         while callers and named:
-            for word in _WORD.findall(callers.pop().text):
-                for block in named.pop(word, ()):
+            for word, sign in _WORD_AND_SIGN.findall(callers.pop().text):
+                for block in (*named.pop(word, ()), *named.pop(word + sign, ())):
                     self._keep(block)
                     first, last = (bisect_left(starts, offset) for offset in block.span)
                     callers += set(code[first + 1 : last]) - seen
@@ -478,11 +503,11 @@ def _is_quoting(block: Block) -> bool:
 
 
 def _written_by_code(code: list[Code], length: int) -> Iterator[Span]:
-    """From code that has a <pre> or the like in a string, to code that has its end tag."""
+    """From code that writes a <pre> or the like, to code that writes its end tag."""
     start = None
     for each in code:
-        if "<" in each.text and each.kind != "comment":
-            for tag in _PREFORMATTED_TAG.finditer(each.text):
+        if ("<" in each.text or each.writes) and each.kind != "comment":
+            for tag in _PREFORMATTED_TAG.finditer(each.text + each.writes):
                 if not tag[1]:
                     start = each.span[0] if start is None else start
                 elif start is not None:

@@ -65,7 +65,9 @@ def _fixed(page: bytes, options: dict[str, Any], ignore: Collection[str]) -> byt
         return _Reading(page, options, ignore)
 
     def browser_trees(page: bytes) -> object:
-        return [(tree.html, tree.quirks_mode) for tree in _parse_both_ways(page, options)]
+        """With the code: dropping a tag may join two halves of a delimiter."""
+        code = [each.text for each in options["grammar"].template(text_of(page, options)).code]
+        return code, [(tree.html, tree.quirks_mode) for tree in _parse_both_ways(page, options)]
 
     def all_trees(page: bytes) -> object:
         """The grammar's tree shows a new end tag only if that has failed to end its element."""

@@ -1,6 +1,7 @@
 """Indents a page or a template, without changing the text that it renders."""
 
 import contextlib
+import re
 from itertools import pairwise
 from typing import Any, overload
 
@@ -18,6 +19,8 @@ INDENT = 2
 
 # White space is not spelt in these as it is in ASCII.
 _WIDE_ENCODINGS = ("utf-16le", "utf-16be", "iso-2022-jp")
+# A first line such as +++ or ---js.
+_FENCE = re.compile(r"(?:\xef\xbb\xbf)?(([-+;=])\2\2)\w*[ \t]*[\r\n]")
 
 
 @overload
@@ -90,6 +93,11 @@ def _is_xml(text: str, template: Template) -> bool:
     return not any("<" in text[a[1] : min(b[0], declaration)] for a, b in pairwise(spans))
 
 
+def _refuse_front_matter(text: str) -> None:
+    if (fence := _FENCE.match(text)) and any(end + fence[1] in text for end in "\r\n"):
+        raise DoubtError("it starts with front matter that this grammar does not read")
+
+
 def _format_text(text: str, options: dict[str, Any], indent: int, supply: bool, mark: bool) -> str:
     if text.startswith("\ufeff"):
         return "\ufeff" + _format_text(text[1:], options, indent, supply, mark)
@@ -105,6 +113,7 @@ def _format_plain(
 ) -> bytes:
     from tagloom.tools._supplying import settled
 
+    _refuse_front_matter(page.decode("latin-1"))
     return settled(page, options, b" " * indent, supply=supply, mark=mark)
 
 
@@ -118,6 +127,8 @@ def _format_template(
         raise DoubtError.at(text, code.span[0], message)
     if _is_xml(text, template):
         raise DoubtError("it is XML")
+    if not template.code or template.code[0].kind != "front_matter":
+        _refuse_front_matter(text)
     nesting = Nesting(text, template, options, mark=mark)
     if not nesting.is_html:
         return text
