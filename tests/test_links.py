@@ -345,6 +345,17 @@ def test_a_second_body_tag_gives_only_new_attributes():
     )
 
 
+@pytest.mark.parametrize("tag", ["loc", "link"])
+@pytest.mark.parametrize("comments", [False, True])
+def test_a_body_in_a_cdata_section(tag, comments):
+    bodies = ["<![CDATA[1?a&amp;b]]>", "\n <![CDATA[ 2 ]]>\n", "<![CDATA[3]]>/<![CDATA[é]]>"]
+    bodies += ["4<!--[CDATA[x]]-->", "5<![CDATA[]]><![CDATA[]><![if x]>"]
+    feed = "<item>" + "".join(f"<{tag}>{body}</{tag}><![CDATA[x]]>" for body in bodies)
+    expected = ["1?a&amp;b", "2", "3/%C3%A9", "4", "5"]
+    assert paths_everywhere(feed, tags=tag, comments=comments) == expected
+    assert [link.text for link in everywhere("<a href=1>a<![CDATA[b]]></a>")] == ["a"]
+
+
 def test_a_body_must_end_within_reach():
     assert paths_everywhere("<link rel=x>one<link>two</link><link>three", tags="link") == ["two"]
     assert paths_everywhere(f"<loc>{'x' * 20_000}</loc>", tags="loc", max_length=None) == []

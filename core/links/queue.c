@@ -183,8 +183,25 @@ tl_candidate *tl_link_queue_consider(tl_link_queue *queue, tl_link_level *level,
     return candidate;
 }
 
+/* Sitemaps and feeds wrap a URL in a CDATA section, which to HTML is a comment. */
+static bool add_section_to_body(tl_link_queue *queue, tl_bytes comment) {
+    const tl_candidate *latest = tl_link_queue_if_open(queue, queue->next - 1);
+    tl_bytes start = TL_LITERAL("<![CDATA["), end = TL_LITERAL("]]>");
+    if (!latest || !(latest->flags & TL_CANDIDATE_BODY) ||
+        comment.length < start.length + end.length)
+        return false;
+    tl_bytes text = {comment.data + start.length, comment.length - start.length - end.length};
+    if (memcmp(comment.data, start.data, start.length) != 0 ||
+        memcmp(text.data + text.length, end.data, end.length) != 0)
+        return false;
+    tl_link_queue_add_text(queue, &queue->context->encoding, text, TL_DECODE_CDATA);
+    return true;
+}
+
 tl_candidate *tl_link_queue_add_comment(tl_link_queue *queue, const tl_link_level *level,
                                         tl_bytes markup, uint64_t offset) {
+    if (tl_link_queue_wants_text(queue, level) && add_section_to_body(queue, markup))
+        return NULL;
     if (!queue->query->wants_comments || level->selection != TL_SELECTED)
         return NULL;
     tl_candidate *candidate = enqueue(queue, markup, offset);
