@@ -93,6 +93,24 @@ class TestBodies:
         archive = b"".join(record("a", encode(text), content_encoding=label) for text in texts)
         assert bodies(saved(archive)) == texts
 
+    @pytest.mark.parametrize("pack", [gzip.compress, zstd.compress])
+    def test_text_in_a_coding_that_the_headers_omit(self, saved, pack):
+        packed = pack(PAGE)
+        records = [record("a", packed, content_encoding=word) for word in ("identity", "utf-8")]
+        records += [record("a", packed), raw_record("a", CHUNKED + in_chunks(packed, 1))]
+        records.append(record("a", gzip.compress(packed), content_encoding="gzip"))
+        records.append(record("download", packed, content_type="application/octet-stream"))
+        assert bodies(saved(b"".join(records)), content_types=()) == [PAGE] * 5 + [packed]
+
+    def test_a_coding_that_cannot_be_read_is_reported(self, saved):
+        packed = random.Random(11).randbytes(900)
+        records = [record("a", body, content_encoding="dcb") for body in (packed, PAGE)]
+        wide = {"content_type": "text/html; charset=utf-16le", "content_encoding": "utf-16"}
+        records.append(record("b", PAGE.decode().encode("utf-16le"), **wide))
+        urls, [problem] = outcome(saved(b"".join(records)))
+        assert urls == ["a", "b"]
+        assert "the coding 'dcb'" in problem
+
     @pytest.mark.parametrize("end", [b"\r\n", b"\n", b";name=value\r\n"])
     @pytest.mark.parametrize(
         "last", [b"0\r\n\r\n", b"0\n\n", b"0\r\nTrailer: x\r\n\r\n", b"0", b""]
@@ -207,6 +225,16 @@ class TestContainers:
 
 
 class TestDamage:
+    @pytest.mark.parametrize("pack", [bytes, gzip.compress])
+    def test_a_download_that_left_zeros_is_reported(self, saved, pack):
+        a, b = pack(record("a")), pack(record("b", LONG))
+        for written in (0, len(a) + len(b) // 2):
+            _, problems = outcome(saved((a + b)[:written].ljust(len(a + b), b"\0")))
+            assert problems
+        padded = a + pack(record("b", PAGE + bytes(9))) + bytes(10_000)
+        assert outcome(saved(padded)) == (["a", "b"], [])
+        assert outcome(saved(pack(b""))) == ([], [])
+
     def test_a_page_that_goes_on_in_another_record_is_reported(self, saved):
         rest = raw_record("a", PAGE).replace(b"Type: response", b"Type: continuation")
         urls, [problem] = outcome(saved(record("a") + rest + record("b")))

@@ -117,6 +117,10 @@ class _Runs:
             return False
         return self.fill(length + _GLANCE) == length + 4 and self.data.endswith(b"\r\n\r\n")
 
+    def is_in_zeros(self) -> bool:
+        """As where a file was given its full size, and then not written to its end."""
+        return self.start > 0 and self.data.startswith(b"\0\0", self.start - 1)
+
     def ends_record(self, data: bytes, end: int) -> bool:
         following = _after_blanks(data, end)
         return following == len(data) or bool(self.record_start.match(data, following))
@@ -182,7 +186,7 @@ class Archive:
 
     def __iter__(self) -> Iterator[Record]:
         runs = _Runs(pieces_of(self.file, self.coding))
-        is_reported = False
+        is_reported = has_records = False
         while runs.next_run():
             position, damage = runs.position, None
             while True:
@@ -198,7 +202,7 @@ class Archive:
                     damage = header
                     runs.skip_to_record()
                     continue
-                (kind, length, fields), is_reported = header, False
+                (kind, length, fields), is_reported, has_records = header, False, True
                 if runs.ends_after(length):  # As most do, it has a compressed member to itself.
                     if kind in self.kinds:
                         yield Record(position, kind, fields, Block(runs, length, False))
@@ -207,10 +211,16 @@ class Archive:
                 if kind in self.kinds:
                     yield Record(position, kind, fields, block)
                 block.finish()
-                damage = "the record is cut short" if block.is_cut else None
+                damage = "the record is cut short" if block.is_cut or runs.is_in_zeros() else None
             if runs.damage and not is_reported:
                 self.on_damage(position, runs.damage)
                 is_reported = True
+        if not (has_records or is_reported) and self._starts_with_zero():
+            self.on_damage(0, "there is no record, only zeros")
+
+    def _starts_with_zero(self) -> bool:
+        self.file.seek(0)
+        return self.file.read(1) == b"\0"
 
     def _is_right(self, runs: _Runs, length: int) -> bool:
         """Whether the next record comes where this length says, as far as can be told."""

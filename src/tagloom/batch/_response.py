@@ -7,10 +7,11 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from tagloom._encoding.content_type import media_type
+from tagloom._encoding.content_type import known_charset, media_type
 from tagloom._io.codings import (
     GZIP_MAGIC,
     PIECE,
+    ZSTD_MAGIC,
     codings_in,
     decode,
     decoder_for,
@@ -55,11 +56,11 @@ class Response:
         content = self.headers.find(b"\ncontent-encoding") or ""
         if "chunked" in transfer.lower():
             chunks = self._joined(chunks)
-        if content or transfer:
-            codings = codings_in(f"{content},{transfer}")
-            while codings:
-                chunks = self._decoded(chunks, codings.pop(), is_last=not codings)
-        return chunks
+        codings = codings_in(f"{content},{transfer}") if content or transfer else []
+        other_coding = "" if codings or content.lower() in ("identity", "none") else content
+        while codings:
+            chunks = self._decoded(chunks, codings.pop(), is_last=not codings)
+        return self._as_text(chunks, other_coding)
 
     def _read_head(self) -> bool:
         head = self._block.peek(_USUAL_HEADER)
@@ -117,6 +118,25 @@ class Response:
         else:
             self.is_irregular = True
             yield from chunks
+
+    def _as_text(self, chunks: Iterator[bytes], other_coding: str) -> Iterator[bytes]:
+        """What is said to be text may still be in a coding that the headers omit, or in another."""
+        head = _at_least(_SAMPLE if other_coding else len(ZSTD_MAGIC), b"", chunks)
+        chunks = itertools.chain([head], chunks)
+        is_gzip = head.startswith(GZIP_MAGIC)
+        if (is_gzip or head.startswith(ZSTD_MAGIC)) and self._is_said_to_be_text():
+            self.is_irregular = True
+            chunks = decode(chunks, "gzip" if is_gzip else "zstd")
+        elif other_coding and self._is_said_to_be_text() and _is_packed(head, self.content_type):
+            raise OSError(f"the body is in the coding {other_coding!r}, which cannot be read")
+        yield from chunks
+
+    def _is_said_to_be_text(self) -> bool:
+        return bool(self.content_type) and is_text(self.content_type)
+
+
+def _is_packed(head: bytes, content_type: str | None) -> bool:
+    return (format_of(head[:_SAMPLE], known_charset(content_type or "")) or "").endswith(" data")
 
 
 def is_text(content_type: str | None) -> bool:
