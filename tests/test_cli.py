@@ -167,6 +167,21 @@ def test_select_parts(cli):
     assert cli("select", "a:not([href])", stdin=page).stdout == b"<a>none</a>\n"
 
 
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (gzip.compress(b"WARC/1.1\r\n\r\n<p>a"), b"a WARC archive"),
+        (b"%PDF-1.7\n<p>a", b"a PDF document"),
+        ("<p>one".encode("utf-16le"), b"pass --encoding"),
+    ],
+    ids=["WARC", "PDF", "UTF-16"],
+)
+def test_select_refuses_what_is_no_page(cli, data, cause):
+    result = cli("select", "p", stdin=data)
+    assert (result.returncode, result.stdout) == (1, b"")
+    assert cause in result.stderr
+
+
 def test_select_values_and_hidden_text(cli):
     page = "<p>a<b hidden>b</b> <a href=1>c\n d</a>"
     assert cli("select", "-t", "p", stdin=page).stdout == b"a c d\n"

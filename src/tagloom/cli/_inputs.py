@@ -88,7 +88,7 @@ class Input:
         return page.getvalue()
 
     def read_text(self, limits: Limits | None = None, encoding: str | None = None) -> bytes:
-        """The same for a command that may rewrite the page: a file that is no text is refused."""
+        """The same, but a file that is no text, or is an archive of pages, is refused."""
         page = self.read(limits)
         require_text(page, encoding)
         return page

@@ -51,7 +51,8 @@ def run(args: argparse.Namespace) -> int:
     query = _query(args)
 
     def show(source: Input) -> None:
-        matches = query(tagloom.parse(source.read(options["limits"]), **options))
+        page = source.read_text(options["limits"], args.encoding)
+        matches = query(tagloom.parse(page, **options))
         for match in matches[: 1 if args.first else None]:
             value = _value(match, args)
             if value is not None and args.with_filename:
