@@ -6,6 +6,7 @@ import random
 import threading
 import zipfile
 
+import brotli
 import fsspec
 import pytest
 
@@ -115,6 +116,17 @@ class Site(http.server.BaseHTTPRequestHandler):
             "/map.txt": (200, {"Content-Type": "text/plain"}, self.SITEMAP),
             "/map.gz": (200, {"Content-Type": "application/gzip"}, gzip.compress(self.SITEMAP)),
             "/coded": (200, {"Content-Encoding": "gzip"}, gzip.compress(self.SITEMAP)),
+            "/bytes.gz": (
+                200,
+                {"Content-Type": "binary/octet-stream"},
+                gzip.compress(self.SITEMAP),
+            ),
+            "/br": (200, {"Content-Encoding": "br"}, brotli.compress(self.SITEMAP)),
+            "/std::map": (200, {}, self.SITEMAP),
+            "/%C3%A9?signed=%2F%7e": (200, {}, self.SITEMAP),
+            "/empty": (200, {"Content-Encoding": "gzip"}, b""),
+            "/coded-short": (200, {"Content-Encoding": "gzip"}, gzip.compress(self.SITEMAP)[:-20]),
+            "/coded-cut": (200, {"Content-Encoding": "gzip"}, gzip.compress(ARCHIVE)),
             "/busy": (503 if is_first else 200, {}, self.SITEMAP),
             "/image": (200, {"Content-Type": "image/png"}, self.SITEMAP),
             "/cut": (200, {"Content-Type": "application/warc"}, ARCHIVE),
@@ -148,7 +160,9 @@ class TestTheWeb:
         assert page.date.year > 2000
         assert "secret" not in page.url + page.name
 
-    @pytest.mark.parametrize("path", ["map.xml", "map.txt", "map.gz", "coded", "busy"])
+    @pytest.mark.parametrize(
+        "path", ["map.xml", "map.txt", "map.gz", "bytes.gz", "coded", "br", "busy"]
+    )
     def test_text_and_xml_are_read(self, cli, site, path):
         result = cli("links", site + path, "--tags", "loc")
         assert (result.returncode, urls(result)) == (0, link_urls("a"))
@@ -158,8 +172,20 @@ class TestTheWeb:
         assert (result.returncode, urls(result)) == (1, [])
         assert b"image/png" in result.stderr
 
-    def test_a_download_that_is_cut_goes_on(self, cli, site):
-        result = cli("links", site + "cut")
+    @pytest.mark.parametrize("path", ["std::map", "é?signed=%2F%7e"])
+    def test_the_url_is_asked_for_as_a_browser_would(self, cli, site, path):
+        result = cli("links", site + path, "--tags", "loc")
+        assert (result.returncode, urls(result)) == (0, link_urls("a"))
+
+    def test_a_coding_that_ends_early_is_reported(self, cli, site):
+        result = cli("links", site + "coded-short")
+        assert result.returncode == 1
+        assert b"cut short" in result.stderr
+        assert cli("links", site + "empty").returncode == 0
+
+    @pytest.mark.parametrize("path", ["cut", "coded-cut"])
+    def test_a_download_that_is_cut_goes_on(self, cli, site, path):
+        result = cli("links", site + path)
         assert (result.returncode, urls(result)) == (0, link_urls(*PATHS))
 
     def test_one_that_changes_meanwhile_is_not_pieced_together(self, cli, site):

@@ -145,7 +145,7 @@ def refuse_input_as_output(output: str, files: list[InputFile]) -> None:
 
 def _holder(location: str) -> str:
     """The file that has the bytes, such as the ZIP of a member: by its path, if it is local."""
-    if is_url(location):
+    if is_url(location) and not is_on_web(location):
         location = location.rpartition("::")[2]
     return filesystem_of(location)[1] if location.startswith("file://") else location
 

@@ -102,7 +102,7 @@ class Reading:
         # What a zstd file holds shows only after its dictionary, so it is opened as an archive is.
         head = _inflated(start) if coding == "gzip" else start
         if not (coding == "zstd" or _is_archive(head, name) or start.startswith(_ZIP_MAGIC)):
-            yield from self._one_page(head, _decoded(chunks, coding))
+            yield from self._one_page(head, chunks, coding)
             return
         with contextlib.ExitStack() as stack:
             file: Seekable = stored
@@ -121,12 +121,11 @@ class Reading:
                 file.seek(0)
                 self.is_irregular = True
                 chunks_again = iter(functools.partial(file.read, PIECE), b"")
-                yield from self._one_page(head, _decoded(chunks_again, coding), is_packed=True)
+                yield from self._one_page(head, chunks_again, coding)
 
-    def _one_page(
-        self, head: bytes, chunks: Iterator[bytes], is_packed: bool = False
-    ) -> Iterator[Page]:
+    def _one_page(self, head: bytes, chunks: Iterator[bytes], coding: str | None) -> Iterator[Page]:
         file, response = self._file, self._stored.response
+        chunks = decode(chunks, coding, is_file=True) if coding else chunks
         if response is None:
             self._refuse_other_formats(head, None)
             yield Page(file.url, Body(chunks), None, file.name)
@@ -138,7 +137,7 @@ class Reading:
         content_type = headers.get("content-type")
         # The type of sitemap.xml.gz is that of its wrapping.
         if re.search("gzip|zstd", media_type(content_type or "")) or (
-            is_packed and not is_text(content_type)
+            coding and not is_text(content_type)
         ):
             content_type = None
         self._refuse_other_formats(head, content_type)
@@ -276,10 +275,6 @@ def _coding_of(start: bytes, name: str) -> str | None:
     if format_of(start) != "binary data":
         return None
     return "gzip" if name.lower().endswith(".gz") else "zstd" if name.endswith(".zst") else None
-
-
-def _decoded(chunks: Iterator[bytes], coding: str | None) -> Iterator[bytes]:
-    return decode(chunks, coding, is_file=True) if coding else chunks
 
 
 def _inflated(start: bytes) -> bytes:

@@ -1,17 +1,19 @@
 """Reading a file wherever it is kept, and getting past the storage's passing failures."""
 
 import contextlib
+import itertools
 import os
 import re
 import sys
 import time
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from tagloom._extras import require
-from tagloom._io.codings import PIECE
+from tagloom._io.codings import PIECE, codings_in, decode
+from tagloom.urls._resolving import parse_absolute
 
 STANDARD_INPUT = "-"
 # The seconds before each further attempt. The clients of cloud storage make their own as well.
@@ -61,6 +63,28 @@ def retried(action: Callable[[], T]) -> T:
                 raise
         time.sleep(pause)
     return action()
+
+
+class _Download:
+    """A response's body, decoded. aiohttp's own decoders do not mind data that is cut short."""
+
+    def __init__(self, file: Any) -> None:
+        self.close = file.close
+        self._pieces, self._rest = filter(None, self._decoded(file)), b""
+
+    def read(self, size: int) -> bytes:
+        data = self._rest or next(self._pieces, b"")
+        self._rest = data[size:]
+        return data[:size]
+
+    @staticmethod
+    def _decoded(file: Any) -> Iterator[bytes]:
+        if first := file.read(PIECE):
+            pieces: Iterator[bytes] = itertools.chain([first], iter(lambda: file.read(PIECE), b""))
+            header = ",".join(file.r.headers.getall("Content-Encoding", ()))
+            for coding in reversed(codings_in(header)):
+                pieces = decode(pieces, coding)
+            yield from pieces
 
 
 class StoredFile:
@@ -176,17 +200,22 @@ class StoredFile:
 
     def _open_on_web(self) -> object:
         """Not every server can send a part of a file, so what was read already is fetched again."""
-        filesystem, path = filesystem_of(self._location)
+        # Otherwise fsspec takes "::" for a chain, and aiohttp respells a signed query's escapes.
+        filesystem = require("fsspec", "batch").filesystem("http", encoded=True)
+        if (url := parse_absolute(self._location)) is None:
+            raise StorageError("this is no valid URL")
         # By default aiohttp allows five minutes, however long the file is.
         timeout = require("aiohttp", "batch").ClientTimeout(
             sock_connect=_SECONDS_OF_SILENCE, sock_read=_SECONDS_OF_SILENCE
         )
         # Given no size, fsspec asks for one, and calls any failure of that a missing file.
         try:
-            self._file = filesystem.open(path, "rb", block_size=0, size=1, timeout=timeout)
+            file = filesystem.open(
+                url, "rb", block_size=0, size=1, timeout=timeout, auto_decompress=False
+            )
         except FileNotFoundError:
             raise FileNotFoundError("the server has no such page (404)") from None
-        self.response, checksum = self._file.r, 0
+        self._file, self.response, checksum = _Download(file), file.r, 0
         for start in range(0, self._position, PIECE):
             checksum = zlib.crc32(self._gather(min(PIECE, self._position - start)), checksum)
         # A server that labels its versions may also differ in the part that is still to come.
