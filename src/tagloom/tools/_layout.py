@@ -42,7 +42,7 @@ class _Pieces:
         self.starts, self.ends, self.depths = array("I"), array("I"), array("I")
         self.flags = bytearray()
         # For the end tag of a block that holds no block: the index of its start tag. Otherwise -1.
-        self.start_tags = array("l")
+        self.start_tags = array("i")
 
     def add(self, start: int, end: int, depth: int, flags: int = 0) -> None:
         self.starts.append(start)
@@ -55,6 +55,7 @@ class _Pieces:
 def lay_out(page: bytes, document: Document, spacing: Spacing, indent: bytes) -> bytes:
     """`document` gives the nesting, and `spacing` says what may change."""
     pieces = _pieces(page, document, spacing)
+    del document  # The result can then use the tree's memory.
     if not pieces.flags:
         return page
     pieces.add(len(page), len(page), 0, _BREAK_BEFORE)
