@@ -84,6 +84,33 @@ def test_a_partner_may_be_written_elsewhere(grammar, partner, rest):
     assert found(rest.replace("«»", ""), grammar) != []
 
 
+@pytest.mark.parametrize(
+    ("grammar", "loop", "branch", "counts"),
+    [
+        ("jinja", "{% for a in b %}«»{% endfor %}", "{% if ? %}«»{% endif %}", "loop.index % 3"),
+        ("twig", "{% for a in b %}«»{% endfor %}", "{% if ? %}«»{% endif %}", "loop.index is odd"),
+        (
+            "jinja",
+            "{% for a in b %}«»{% endfor %}",
+            "{% if ? %}«»{% endif %}",
+            "forloop.counter|divisibleby:3 or forloop.last",
+        ),
+        ("go", "{{ range .A }}«»{{ end }}", "{{ if ? }}«»{{ end }}", "eq (mod $i 3) 2"),
+        ("erb", "<% a.each do |b| %>«»<% end %>", "<% if ? %>«»<% end %>", "i % 3 == 2"),
+        ("blade", "@foreach ($a as $b)«» @endforeach", " @if (?)«» @endif", "$i % 3 == 2"),
+    ],
+)
+def test_a_loop_may_count_its_items_into_rows(grammar, loop, branch, counts):
+    def rows(condition):
+        start = branch.replace("«»", "<div>").replace("?", "starts")
+        end = branch.replace("«»", "</div>").replace("?", condition)
+        return loop.replace("«»", f"{start}<p>a</p>{end}")
+
+    assert found(rows(counts), grammar) == []
+    assert found(rows(counts) + "<b>", grammar) == ["unclosed-element"]
+    assert "stray-end-tag" in found(rows("ends"), grammar)
+
+
 def test_a_header_is_still_held_to_its_indentation():
     header = "{# a #}<head></head><body>\n<div>\n  <div>\n</div>\n<main>\n"
     assert found(header) == ["unclosed-element"]
@@ -181,6 +208,7 @@ def test_what_is_in_doubt_is_reported_but_not_fixed(grammar, page):
 def test_what_is_sure_is_fixed():
     page = "{% if a %}\n<main>\n  <div>\n    <div>{{ a.b }}</div>\n</main>\n{% endif %}"
     assert tagloom.fix(page, grammar="jinja") == page.replace("</main>", "</div></main>")
+    assert tagloom.fix("<p>a</a></p>") == "<p>a</p>"
 
 
 CONDITIONS = ["a", "b", "not a", "a and b", "not b or a"]

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 
-from tagloom.grammar._conditions import negation
 from tagloom.grammar._language import BlockRule, Language, Meaning, Pairing
 from tagloom.grammar._template import Block, Branch, Code, Role, Template
 
@@ -18,11 +18,16 @@ class _Open:
 
 
 def new_branch(
-    language: Language, block: Block, code: Code | None, at: int, condition: str | None
+    language: Language,
+    block: Block,
+    code: Code | None,
+    at: int,
+    condition: str | None,
+    is_negated: bool = False,
 ) -> Branch:
     branch = Branch(block, code, (at, at))
     if condition is not None and block.kind in ("branch", "loop"):
-        branch.condition = language.condition(condition)
+        branch._read_condition = partial(language.condition, condition, is_negated)
     block.branches.append(branch)
     return branch
 
@@ -40,19 +45,20 @@ class Pairer:
     def pair(self, statements: list[Statement]) -> None:
         ended = _optional_starts_with_ends(statements)
         for index, statement in enumerate(statements):
-            role = self._take(statement, has_end=index in ended)
-            if role:
-                statement[0].roles += (role,)
-                if statement[0].kind == "expression" and role != "may_open":
-                    statement[0].kind = "statement"
+            if role := self._take(statement, index in ended):
+                code = statement[0]
+                code.roles += (role,)
+                if code.kind == "expression" and role != "may_open":
+                    code.kind = "statement"
         while self._stack:
             self._abandon(len(self._text), "the end of the input")
         self._template.faults.sort(key=lambda fault: fault[1].span)
 
-    def _take(self, statement: Statement, *, has_end: bool) -> Role | None:
+    def _take(self, statement: Statement, has_end: bool) -> Role | None:
         code, meaning = statement
         closed, self._last_closed = self._last_closed, None
-        self._template.has_parent |= meaning.names_parent
+        if meaning.names_parent:
+            self._template.has_parent = True
         if closed and closed.pairing[0] in meaning.follows and self._adjoins(closed.block, code):
             # The end of one branch and the start of the next are one step, in two statements.
             closed.block.end = None
@@ -64,7 +70,7 @@ class Pairer:
                 return "may_open"
             self._open(statement, meaning.opens)
             return "open"
-        if any(map(self._rules.get, meaning.continues)):
+        if meaning.continues and any(map(self._rules.get, meaning.continues)):
             while self._stack[-1].pairing[0] not in meaning.continues:
                 self._abandon(code.span[0], self._quoted(statement))
             self._continue(code, meaning.continues[self._stack[-1].pairing[0]])
@@ -102,9 +108,7 @@ class Pairer:
         if self._stack:
             block.parent = self._stack[-1].block.branches[-1]
         condition = meaning.condition or meaning.text
-        branch = new_branch(self._language, block, code, code.span[1], condition)
-        if branch.condition and rule.is_negated:
-            branch.condition = negation(branch.condition)
+        branch = new_branch(self._language, block, code, code.span[1], condition, rule.is_negated)
         branch.renders = not rule.is_choice
         self._template.blocks.append(block)
         self._push(_Open(block, pairing, statement))
@@ -154,8 +158,8 @@ class Pairer:
 def _optional_starts_with_ends(statements: list[Statement]) -> set[int]:
     """An end belongs to the nearest start of its kind that has none yet."""
     ended: set[int] = set()
-    optional = {m.opens for _, m in statements if m.opens and m.opens[0].is_optional}
-    if optional.isdisjoint(pairing for _, m in statements for pairing in m.closes):
+    closed = {pairing for _, m in statements for pairing in m.closes if pairing[0].is_optional}
+    if closed.isdisjoint([meaning.opens for _, meaning in statements]):
         return ended
     waiting: defaultdict[Pairing, list[int]] = defaultdict(list)
     for index, (_, meaning) in enumerate(statements):

@@ -2,11 +2,10 @@
 
 import re
 from functools import cached_property
-from typing import Literal
 
 from tagloom.grammar._patterns import STRING, Pattern, stays_within_parentheses
 from tagloom.grammar._sentences import Habit
-from tagloom.grammar._template import Condition
+from tagloom.grammar._template import Condition, Item
 
 _DEEPEST = 8
 _MOST_PARTS = 32
@@ -19,9 +18,10 @@ def negation(condition: Condition) -> Condition:
 class ConditionReader:
     def __init__(self, habits: dict[Habit, list[str]], opposites: list[tuple[str, str]]) -> None:
         self._habits, self._opposites = habits, opposites
-        self._items: list[tuple[Pattern, Literal["first", "last"]]] = [
+        self._items: list[tuple[Pattern, Item]] = [
             *((Pattern(text), "first") for text in habits[Habit.FIRST]),
             *((Pattern(text), "last") for text in habits[Habit.LAST]),
+            *((Pattern(text), "some") for text in habits[Habit.SOME]),
         ]
         joining = (Habit.BOTH, Habit.EITHER, Habit.JOINTS, Habit.NEGATIONS)
         self._signs = ["(", *(w for habit in joining for w in habits[habit]), *dict(opposites)]
@@ -29,6 +29,9 @@ class ConditionReader:
     @cached_property
     def _any_sign(self) -> re.Pattern[str]:
         return re.compile("|".join(map(_expression, self._signs)))
+
+    def condition(self, text: str, is_negated: bool) -> Condition:
+        return negation(self.read(text)) if is_negated else self.read(text)
 
     def read(self, text: str, depth: int = 0) -> Condition:
         text = " ".join(text.split())
@@ -65,7 +68,7 @@ class ConditionReader:
                 return text[:start] + opposite + text[end:]
         return None
 
-    def _item(self, text: str) -> Literal["first", "last"] | None:
+    def _item(self, text: str) -> Item | None:
         for pattern, item in self._items:
             if pattern.clue in text and pattern.match(text):
                 return item

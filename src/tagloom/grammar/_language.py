@@ -97,8 +97,8 @@ class Language:
         self._ignores_case = Habit.ANY_CASE in self._stated
         pattern = partial(Pattern, ignores_case=self._ignores_case)
         self._entries = _entries_by_first_word(layers, pattern)
-        self.meanings = lru_cache(maxsize=4096)(self._meanings)
-        self.condition = lru_cache(maxsize=4096)(ConditionReader(self.habits, opposites).read)
+        self.meanings = lru_cache(maxsize=8192)(self._meanings)
+        self.condition = lru_cache(maxsize=4096)(ConditionReader(self.habits, opposites).condition)
 
     def _edges(self, row: DelimiterRow) -> tuple[int, int, bool]:
         """How far from the start and the end trim marks stand, and whether a line end is eaten."""

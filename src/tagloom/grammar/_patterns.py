@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 STRING = r""""(?:[^"\\]|\\.)*+"?|(?<!\w)'(?:[^'\\]|\\.)*+'?"""
 _FIRST_WORD = re.compile(r"\w+|\S|")
+_WORD_OR_SIGN = re.compile(r"\w+|\S")
+_WILDCARD = re.compile(r"NAME|\.\.\.")
 _PARENTHESIS = re.compile(r"[()]")
 
 
@@ -26,9 +28,7 @@ class Pattern:
         # What every statement that fits starts with, if that is a whole word or a sign.
         self.first_word = None if "NAME" in start or text.startswith("...") else start
         # What every such statement contains: looking for that is much quicker than matching.
-        self.clue = max(
-            re.findall(r"\w+|\S", re.sub(r"NAME|\.\.\.", " ", text)), key=len, default=""
-        )
+        self.clue = max(_WORD_OR_SIGN.findall(_WILDCARD.sub(" ", text)), key=len, default="")
         if ignores_case:
             self.first_word, self.clue = self.first_word and start.lower(), self.clue.lower()
 
@@ -58,7 +58,7 @@ class Pattern:
 def _literal_expression(text: str) -> str:
     words: list[str] = []
     for word in text.split():
-        parts = re.findall(r"\w+|\S", word)
+        parts = _WORD_OR_SIGN.findall(word)
         words += (rf"\b{part}\b" if re.match(r"\w", part) else re.escape(part) for part in parts)
     # `each` is not the start of `each-in`.
     return " ?".join(words) + r"(?!-\w)" * (text.rstrip()[-1:].isalnum())

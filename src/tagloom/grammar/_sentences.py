@@ -69,6 +69,7 @@ class Habit(Enum):
     JOINTS = "_ joins conditions"
     FIRST = "_ marks first item"
     LAST = "_ marks last item"
+    SOME = "_ marks some items"
 
 
 class Quality(Enum):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 Span = tuple[int, int]
 Role = Literal["open", "may_open", "continue", "close"]
+Item = Literal["first", "last", "some"]
 Kind = Literal["statement", "expression", "comment", "front_matter", "opaque"]
 
 
@@ -36,8 +38,8 @@ class Condition(NamedTuple):
 
     text: str
     negated: bool = False
-    # The item of the innermost loop that it holds for.
-    item: Literal["first", "last"] | None = None
+    # The item of the innermost loop that it holds for. It picks "some" by counting them.
+    item: Item | None = None
     # For one such as `a and b`: the conditions that it is made of, and how many must hold.
     parts: tuple[Condition, ...] = ()
     needs: Literal["all", "any"] = "all"
@@ -50,11 +52,16 @@ class Branch:
     block: Block = field(repr=False)
     statement: Code | None
     span: Span
-    # What selects it, if no earlier branch is taken; for a loop, what it runs over.
-    condition: Condition | None = None
+    # Few conditions are ever asked for.
+    _read_condition: Callable[[], Condition] | None = field(default=None, init=False, repr=False)
     # Not so what comes before the first case of a choice.
     renders: bool = True
     blocks: list[Block] = field(default_factory=list)
+
+    @property
+    def condition(self) -> Condition | None:
+        """What selects it, if no earlier branch is taken; for a loop, what it runs over."""
+        return self._read_condition() if self._read_condition else None
 
 
 @dataclass(slots=True, eq=False)

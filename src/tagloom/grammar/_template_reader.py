@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from tagloom._core.dom import Document, Element, parse
 from tagloom._parser import tokenize
 from tagloom.grammar._blocks import Pairer, Statement, new_branch
-from tagloom.grammar._conditions import negation
 from tagloom.grammar._language import BlockRule, Pairing
 from tagloom.grammar._tables import CodeKind, Reading
 from tagloom.grammar._template import Block, Branch, Code, Kind, Span, Template
@@ -183,10 +182,8 @@ class _Reader:
         while element is not None and name:
             taken.add((element, name))
             condition = element.attrs[name] or (name if element is first else None)
-            branch = new_branch(self._language, block, None, 0, condition)
-            branch.span = element.span
-            if branch.condition and element is first and rule.is_negated:
-                branch.condition = negation(branch.condition)
+            is_negated = rule.is_negated and element is first
+            new_branch(self._language, block, None, 0, condition, is_negated).span = element.span
             block.span = first.span[0], element.span[1]
             element = element.next_element
             names = () if element is None else element.attrs

@@ -1,11 +1,22 @@
 """What a browser makes of a page that a grammar has read, so that a tool can keep it so."""
 
+import re
+from functools import lru_cache
 from typing import Any
 
 import tagloom
-from tagloom import Document, Element
+from tagloom import Document, Element, Grammar
 
 SKELETON = ("html", "head", "body")
+
+
+@lru_cache(maxsize=256)
+def is_known(name: str, grammar: Grammar) -> bool:
+    """Whether it is the grammar's or a custom element's, and not that of a <T> or an <a@b.org>."""
+    unknown = grammar.element("x-unknown")
+    is_custom = re.fullmatch(r"[a-zA-Z]\w*-[\w-]*", name) is not None
+    # The grammar says no more of these than of an unknown element.
+    return is_custom or grammar.element(name) != unknown or name in ("a", "del", "ins", "slot")
 
 
 def parse_as_browser(page: bytes, options: dict[str, Any]) -> Document:

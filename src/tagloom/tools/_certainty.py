@@ -6,18 +6,11 @@ from collections import defaultdict
 
 from tagloom import Document, Element, Grammar, Node
 from tagloom.grammar import Template
-from tagloom.tools._browser import SKELETON
+from tagloom.tools._browser import SKELETON, is_known
 from tagloom.tools._text import Lines
 
 # Such an expression writes a value. Any other may include a template, with tags of its own.
 _VALUE = re.compile(r"[\w.$@]+")
-
-
-def is_known(name: str, grammar: Grammar) -> bool:
-    """Whether it is the grammar's or a custom element's, and not that of a <T> or an <a@b.org>."""
-    unknown = grammar.element("x-unknown")
-    is_custom = re.fullmatch(r"[a-zA-Z]\w*-[\w-]*", name) is not None
-    return is_custom or grammar.element(name) != unknown or name == "slot"
 
 
 class Certainty:

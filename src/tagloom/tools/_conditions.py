@@ -25,9 +25,9 @@ class Item(NamedTuple):
     last: bool
 
 
-def is_about_items(condition: Condition | None) -> bool:
-    return condition is not None and bool(
-        condition.item or any(map(is_about_items, condition.parts))
+def is_about_items(condition: Condition | None, items: tuple[str, ...] = ("first", "last")) -> bool:
+    return condition is not None and (
+        condition.item in items or any(is_about_items(part, items) for part in condition.parts)
     )
 
 
@@ -48,7 +48,7 @@ class Conditions:
             sides = [self.sides(part, item) for part in condition.parts]
             holds = reduce(self.both if needs_all else self.either, (side[0] for side in sides))
             fails = reduce(self.either if needs_all else self.both, (side[1] for side in sides))
-        elif item and condition.item:
+        elif item and condition.item in ("first", "last"):
             holds, fails = (ALWAYS, NEVER) if getattr(item, condition.item) else (NEVER, ALWAYS)
         else:
             spelling = condition.text.replace(" ", "").replace("'", '"')

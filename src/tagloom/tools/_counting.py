@@ -15,7 +15,7 @@ def counted_elements(markup: str, template: Template, names: Collection[str]) ->
     """Of these names, each whose tags cannot be partners within one item, and where that starts.
 
     So it is if one alternative in a loop opens it and another closes it; or if one loop opens it
-    and a loop within or after that one closes it.
+    and a loop within or after that one closes it; or if only every so many items open or close it.
     """
     tally = _Tally(markup, names)
     for block in template.blocks:
@@ -49,6 +49,9 @@ class _Tally:
                 # What is closed together, as in </ul></li>, is counted together.
                 for name in closed:
                     self.counted.setdefault(name, starts[0])
+        if loop and any(is_about_items(branch.condition, ("some",)) for branch in block.branches):
+            for name in opened + closed:
+                self.counted.setdefault(name, loop.span[0])
         opened.subtract(closed)
         return opened
 

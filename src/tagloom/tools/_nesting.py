@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 import tagloom
 from tagloom import Token
 from tagloom.grammar import Block, Code, Template
-from tagloom.tools._browser import SKELETON
+from tagloom.tools._browser import SKELETON, is_known
 from tagloom.tools._spacing import (
     CRUFT_MARK,
     INVISIBLE,
@@ -44,8 +44,8 @@ _UNSTYLED = [frozenset[int]()] * 2
 _QUOTES = tuple("\"'`")
 # The start of a string, the end of a call, or the start of a body.
 _SCRIPT_SIGN = re.compile(r"""[=(+]\s*+["'`]|(?:\);|\)\s*+\{)[ \t]*+(?:[\r\n]|\Z)""")
-_WORD = re.compile(r"\w+")
-_WORD_AND_SIGN = re.compile(r"(\w+)(\W?)")
+_SECOND_WORD = re.compile(r"\W*+\w++\W++(\w+)")
+_WORD_AND_SIGN = re.compile(r"""(\w+)([("']?)""")
 
 
 class DoubtError(Exception):
@@ -138,6 +138,7 @@ class Nesting:
         self._top: _Open | None = None
         self._branch = _Branch(None, None, 0, 0, None, 0, [])
         self._names: set[str] = set()
+        self._code_in_tags: set[Code] = set()
         self._done = self._tags = self._blocks = self._last_code = 0
         self._read(markup_of(text, options), template.code)
         if macros := [block for block in template.blocks if block.kind in ("apart", "block")]:
@@ -158,6 +159,7 @@ class Nesting:
                 piece = self._add(start, end, token.kind)
                 if starts[taken] < end:
                     piece.inner_code = code[taken : (taken := bisect_left(starts, end, taken))]
+                    self._code_in_tags.update(piece.inner_code)
                     # A > in the code may seem to end a doctype or the like.
                     piece.end = self._done = max(end, piece.inner_code[-1].span[1])
                 self._add_token(piece, token)
@@ -209,12 +211,12 @@ class Nesting:
         start, end, kind, name = piece.start, piece.end, piece.kind, token.name or ""
         # A block that cuts the token hides some other markup in it.
         steps = self._steps_across(piece.inner_code, start, end) if piece.inner_code else None
-        if (kind == "start_tag" or kind == "end_tag") and (
-            name.isalnum() or _SANE_NAME.fullmatch(name)
-        ):
-            self._tags += 1
-            if not self.is_html:
-                self.is_html = kind == "end_tag" or name in STRUCTURAL or token.self_closing
+        # Only the first tag of a file or a block is of interest.
+        is_first = not self.is_html or self._tags == self._branch.tags_before
+        if is_first and kind in ("start_tag", "end_tag") and _SANE_NAME.fullmatch(name):
+            is_sure = kind == "end_tag" or name in STRUCTURAL or token.self_closing
+            self._tags += is_sure or is_known(name, self._grammar)  # Not so List<T>.
+            self.is_html |= is_sure
         if kind == "start_tag":
             is_closed = token.self_closing and (
                 name not in VERBATIM
@@ -333,11 +335,11 @@ class Nesting:
 
     def _is_section(self, element: _Open) -> bool:
         """Such as <route> beside a component's <template>: it may hold any language."""
-        text, tag, facts = self._text, element.tag, self._grammar.element
+        text, tag = self._text, element.tag
         has_tags = text.find("<", tag.end) < self.pieces[-1].start
         if self._branch.block or (has_tags and "lang=" not in text[tag.start : tag.end]):
             return False
-        return element.name not in STRUCTURAL and facts(element.name) == facts("x-unknown")
+        return "-" in element.name or not is_known(element.name, self._grammar)
 
     def _imply_end(self, top: _Open, offset: int) -> None:
         """The tree, which reads every branch, has ended an element without its tag."""
@@ -429,24 +431,28 @@ class Nesting:
 
     def _keep_those_used_exactly(self, macros: list[Block], code: list[Code]) -> None:
         """Those that are called in a <pre>, in an attribute or the like, or by such a one."""
-        exact = Stretches([*self._exact, *((p.start, p.end) for p in self.pieces if p.inner_code)])
-        named = defaultdict(list)
-        for block in macros:
-            opener = block.branches[0].statement
-            for name in _WORD.findall(opener.text)[1:2] if opener else ():
-                # A variable often has a block's name, so only a call or a string means the block.
-                for key in [name] if block.kind == "apart" else [name + sign for sign in "(\"'"]:
-                    named[key].append(block)
         starts = [each.span[0] for each in code]
-        callers = [each for each in code if exact.overlaps(*each.span)]
-        seen = set(callers)
+
+        def code_in(span: Span) -> list[Code]:
+            return code[bisect_left(starts, span[0]) : bisect_left(starts, span[1])]
+
+        callers = self._code_in_tags.union(*map(code_in, Stretches(self._exact)))
+        named = defaultdict(list)
+        for block in macros if callers else ():
+            opener = block.branches[0].statement
+            if opener and (name := _SECOND_WORD.match(opener.text)):
+                named[name[1], block.kind == "apart"].append(block)
+        seen: set[Code] = set()
         while callers and named:
-            for word, sign in _WORD_AND_SIGN.findall(callers.pop().text):
-                for block in (*named.pop(word, ()), *named.pop(word + sign, ())):
+            seen |= callers
+            calls, callers = " ".join([each.text for each in callers]), set()
+            # A variable often has a block's name, so only a call or a string means the block.
+            for word, sign in set(_WORD_AND_SIGN.findall(calls)):
+                blocks = named.pop((word, False), []) if sign else []
+                for block in blocks + named.pop((word, True), []):
                     self._keep(block)
-                    first, last = (bisect_left(starts, offset) for offset in block.span)
-                    callers += set(code[first + 1 : last]) - seen
-                    seen.update(code[first + 1 : last])
+                    callers.update(code_in(block.span)[1:])
+            callers -= seen
 
     def _indentation(self, offset: int) -> str | None:
         """That of the line which starts with what is at the offset, if one does."""

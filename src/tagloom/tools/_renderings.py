@@ -23,7 +23,6 @@ DEEPEST_BLOCKS = 64
 # The work allowed, in characters parsed. A parse costs as much as this many more.
 _WORK, _WORK_PER_CHARACTER, _WORK_PER_PARSE = 1 << 22, 64, 256
 
-_MARKUP_SIGN = re.compile(r"[<>&]")
 _SKELETON_TAG = re.compile(r"</?(?:html|head|body|frameset)\b|<!doctype", re.IGNORECASE)
 _QUOTE = re.compile(r"(?<!\w)'|'(?!\w)")
 
@@ -269,7 +268,9 @@ def _with_harmless_code(text: str, template: Template, grammar: Grammar) -> str:
 
     def stand_ins() -> Iterator[tuple[tuple[int, int], str]]:
         for code in template.code:
-            if code.kind in ("opaque", "front_matter") or not _MARKUP_SIGN.search(text, *code.span):
+            source = text[code.span[0] : code.span[1]]
+            has_sign = "<" in source or ">" in source or "&" in source
+            if not has_sign or code.kind in ("opaque", "front_matter"):
                 continue
             opening, closing = _plainest_marks(grammar)
             if (room := code.span[1] - code.span[0] - len(opening + closing)) >= 0 and opening:

@@ -125,6 +125,9 @@ class Stretches:
                 self._starts.append(start)
                 self._ends.append(end)
 
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        return zip(self._starts, self._ends, strict=True)
+
     def overlaps(self, start: int, end: int) -> bool:
         """Whether any of this span, which may be empty, is inside."""
         index = bisect.bisect_left(self._starts, end) - 1

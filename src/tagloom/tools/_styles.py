@@ -18,7 +18,10 @@ LEAVES_FLOW = re.compile(
 
 # A component or a helper with one of these in its name reads its contents as they are. Laravel's
 # mail:: components hold Markdown.
-EXACT_WORDS = re.compile(r"markdown|mail::|mermaid|highlight|textarea|\bpre\b|\bcode(?:block)?\b")
+EXACT_WORDS = re.compile(
+    r"markdown|mail::|mermaid|highlight|text_?area|\bpre\b|\bcode(?:block)?\b"
+    r"|[:.](?:script|style)\b(?!\s*=>)"
+)
 # These include the class names of CSS frameworks. Each is looked for only in a tag that has its
 # key, which few have.
 _TELLS_OF_SPACE = {
@@ -30,7 +33,7 @@ _TELLS_OF_SPACE = {
     "highlight": r"^<[\w:.-]*highlight",
     "textarea": r"""\b(?:is|as|tag|this)=["']*textarea\b|^<[\w:.-]*textarea""",
     "code": r"^<(?!code[\s>])[\w:.-]*\bcode(?:block)?\b",
-    "translate": r"(?:[\s<]|v-)translate[\s>]",
+    "trans": r"""(?:[\s<]|v-)translate(?:[\s>]|=""|='')|\[translate\]|^<trans[\s>]""",
 }
 _TELLS_OF_FLOW = {
     "inline": r"inline",

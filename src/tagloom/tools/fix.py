@@ -8,8 +8,8 @@ from typing import Any, overload
 import tagloom
 from tagloom import Document, Element
 from tagloom.grammar import recognize
-from tagloom.tools._browser import Browser, end_tag_for, lacks_end_tag, parse_as_browser
-from tagloom.tools._certainty import Certainty, is_known
+from tagloom.tools._browser import Browser, end_tag_for, is_known, lacks_end_tag, parse_as_browser
+from tagloom.tools._certainty import Certainty
 from tagloom.tools._splices import Splice, splice_harmless
 from tagloom.tools._stretches import LEFT_OPEN
 from tagloom.tools._text import encode, for_text, read_whole, text_of
