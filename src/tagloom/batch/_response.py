@@ -29,6 +29,7 @@ _LAST_WORDS = re.compile(rb"[\r\n]*(?:0+\r?)?")
 _LONGEST_CHUNK_LINE = 1 << 12
 _USUAL_HEADER = 1 << 12
 _NO_HEADERS = Headers(b"")
+_MAGICS = (GZIP_MAGIC, ZSTD_MAGIC)
 # Enough to tell compressed data from text.
 _SAMPLE = 512
 # https://mimesniff.spec.whatwg.org/#binary-data-byte
@@ -54,9 +55,11 @@ class Response:
         chunks = iter(self._block)
         transfer = self.headers.find(b"\ntransfer-encoding") or ""
         content = self.headers.find(b"\ncontent-encoding") or ""
+        if not (transfer or content or self._block.peek(len(ZSTD_MAGIC)).startswith(_MAGICS)):
+            return chunks
         if "chunked" in transfer.lower():
             chunks = self._joined(chunks)
-        codings = codings_in(f"{content},{transfer}") if content or transfer else []
+        codings = codings_in(f"{content},{transfer}")
         other_coding = "" if codings or content.lower() in ("identity", "none") else content
         while codings:
             chunks = self._decoded(chunks, codings.pop(), is_last=not codings)
@@ -123,10 +126,9 @@ class Response:
         """What is said to be text may still be in a coding that the headers omit, or in another."""
         head = _at_least(_SAMPLE if other_coding else len(ZSTD_MAGIC), b"", chunks)
         chunks = itertools.chain([head], chunks)
-        is_gzip = head.startswith(GZIP_MAGIC)
-        if (is_gzip or head.startswith(ZSTD_MAGIC)) and self._is_said_to_be_text():
+        if head.startswith(_MAGICS) and self._is_said_to_be_text():
             self.is_irregular = True
-            chunks = decode(chunks, "gzip" if is_gzip else "zstd")
+            chunks = decode(chunks, "gzip" if head.startswith(GZIP_MAGIC) else "zstd")
         elif other_coding and self._is_said_to_be_text() and _is_packed(head, self.content_type):
             raise OSError(f"the body is in the coding {other_coding!r}, which cannot be read")
         yield from chunks
