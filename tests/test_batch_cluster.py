@@ -234,12 +234,16 @@ def test_a_run_spares_the_temporary_files_of_another(cluster, crawl, tmp_path):
 def test_parts_that_the_first_reader_misread_are_redone(cli, cluster, crawl, tmp_path):
     reply = b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n"
     interim = b"HTTP/1.1 100 Continue\r\n\r\n"
-    # That reader found one page in each, with no rows and no problem.
+    plain = b"HTTP/1.1 200 OK\r\n\r\n"
+    # That reader found one page in each, with no problem, but not the right rows.
     misread = {
         "e.warc": raw_record("e", interim + reply + gzip.compress(b"<a href=e-link>")),
         "f.warc": raw_record("f", b"\r\n" + reply + gzip.compress(b"<a href=f-link>")),
         "g.html": b"\r\n" + record("g"),
         "h.html": zstd_module().compress(record("h")),
+        "i.warc": raw_record("i", plain + b"<a href=i-link>").replace(b"https:", b"HTTPS:"),
+        "j.warc": record("j").replace(b".com/j", b".com/\xe9"),
+        "k.warc": record("k", gzip.compress(b"<a href=k-link>")),
     }
     for name, data in misread.items():
         (crawl / name).write_bytes(data)
@@ -256,5 +260,5 @@ def test_parts_that_the_first_reader_misread_are_redone(cli, cluster, crawl, tmp
         note.write_text(json.dumps(summary))
     assert b"3 parts already finished" in cli(*command).stderr
     found = [url for part in output.glob("part-*") for url in part.read_text().split()]
-    assert sorted(found) == EXPECTED + link_urls(*"efgh")
-    assert b"8 parts already finished" in cli(*command).stderr
+    assert sorted(found) == EXPECTED + link_urls(*"efghijk")
+    assert b"11 parts already finished" in cli(*command).stderr

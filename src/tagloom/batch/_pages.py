@@ -75,7 +75,8 @@ class Reading:
         self._has_type = functools.lru_cache(64)(choice.has_type)
         # How many documents were not chosen.
         self.skipped = 0
-        # Whether the file, so far, is more than a page or a WARC of well-formed responses.
+        # Whether the file, so far, is more than a page or a WARC of well-formed responses
+        # and URLs.
         self.is_irregular = False
         self.position = 0
 
@@ -252,7 +253,8 @@ class Reading:
             )
         else:
             self.skipped += 1
-        self.is_irregular |= bool(response and response.is_irregular)
+        if not url.isascii() or (response and (response.is_irregular or url[:4] != "http")):
+            self.is_irregular = True
 
 
 def _body(record: Record, response: Response | None, is_truncated: bool) -> Iterator[bytes]:
