@@ -64,7 +64,7 @@ def _add_link_options(parser: argparse.ArgumentParser) -> None:
     def names(name: str, help: str) -> None:
         group.add_argument(name, action="extend", type=names_in, metavar="A,B", help=help)
 
-    names("--tags", "tag.attribute, tag (for its body), @default or @extended")
+    names("--tags", "tag.attribute, tag (for its body), @default, @extended or @all")
     names("--schemes", "the schemes to keep, or * (default: http,https,ftp)")
     switch("--ignore-nofollow", "keep anchors with rel=nofollow")
     switch("--robots", "give no links for a page whose robots meta tag says nofollow")
