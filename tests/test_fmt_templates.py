@@ -184,7 +184,7 @@ def test_a_components_custom_sections_stay(section):
 
 
 def test_a_variable_named_like_a_block_does_not_keep_it():
-    page = '{% block a %}<p title="{{ a }}"></p>{% endblock %}'
+    page = '{% block a %}<p title="{{ a }}{% static "b.a" %}"></p>{% endblock %}'
     assert formatted(page) == page.replace("<p", "\n  <p").replace("</p>", "</p>\n")
 
 

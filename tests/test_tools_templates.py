@@ -185,6 +185,7 @@ def test_sources_and_options(tmp_path):
         ("html", "<p>Ann <ann@example.org></p>"),
         ("html", "<p><span>{% if a %}</p>"),
         ("html", "List<String> a;"),
+        ("html", '+++\ntitle = "The </b> tag"\n+++\n<p>a</p>'),
         ("jinja", "<div>"),
         ("jinja", "<p>a</p></div>"),
         ("jinja", "<main>{% include 'a' %}</div></main>"),

@@ -43,9 +43,9 @@ _LAST_TAGS = re.compile(r"\s|(?:</html>)?\s*\Z", re.IGNORECASE)
 _UNSTYLED = [frozenset[int]()] * 2
 _QUOTES = tuple("\"'`")
 # The start of a string, the end of a call, or the start of a body.
-_SCRIPT_SIGN = re.compile(r"""[=(+]\s*+["'`]|(?:\);|\)\s*+\{)[ \t]*+(?:[\r\n]|\Z)""")
+_SCRIPT_SIGN = re.compile(r"""(?: =|[(+])\s*+["'`]|(?:\);|\)\s*+\{)[ \t]*+(?:[\r\n]|\Z)""")
 _SECOND_WORD = re.compile(r"\W*+\w++\W++(\w+)")
-_WORD_AND_SIGN = re.compile(r"""(\w+)([("']?)""")
+_WORD_AND_SIGNS = re.compile(r"""(["']?)(\w+)([("']?)""")
 
 
 class DoubtError(Exception):
@@ -198,9 +198,12 @@ class Nesting:
     def _keep_as_script(self) -> None:
         """Another template puts this text in a script, so its tags are in strings."""
         branch = self._branch
-        while branch.around and branch.block and branch.block.kind in ("branch", "loop"):
-            branch = branch.around
-        self.fixed.append(branch.block.span if branch.block else (0, len(self._text)))
+        for _ in range(_FURTHEST):
+            if branch.block and branch.block.kind in ("apart", "block"):
+                self.fixed.append(branch.block.span)
+                return
+            branch = branch.around or branch
+        self.fixed.append((0, len(self._text)))
 
     def _doubt(self, offset: int, reason: str) -> NoReturn:
         raise DoubtError.at(self._text, offset, reason)
@@ -445,10 +448,12 @@ class Nesting:
         seen: set[Code] = set()
         while callers and named:
             seen |= callers
-            calls, callers = " ".join([each.text for each in callers]), set()
+            writers = (each for each in callers if not (each.block and each.block.kind == "branch"))
+            calls, callers = " ".join([each.text for each in writers]), set()
             # A variable often has a block's name, so only a call or a string means the block.
-            for word, sign in set(_WORD_AND_SIGN.findall(calls)):
-                blocks = named.pop((word, False), []) if sign else []
+            for before, word, after in set(_WORD_AND_SIGNS.findall(calls)):
+                means_block = after == "(" or (after and after == before)
+                blocks = named.pop((word, False), []) if means_block else []
                 for block in blocks + named.pop((word, True), []):
                     self._keep(block)
                     callers.update(code_in(block.span)[1:])

@@ -8,11 +8,13 @@ from typing import Any
 import tagloom
 from tagloom import Document
 from tagloom.charsets import decode, encode
+from tagloom.grammar import Template
 
 __all__ = ["Lines", "decode", "encode", "for_text", "parse_decoded", "read_whole", "text_of"]
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _INDENT = re.compile(r"[ \t]*")
+_FENCE = re.compile(r"\ufeff?(([-+;=])\2\2)\w*[ \t]*[\r\n]")
 
 
 def parse_decoded(page: bytes, options: dict[str, Any]) -> tuple[Document, str]:
@@ -45,6 +47,14 @@ def is_surely_ascii(page: bytes, options: dict[str, Any]) -> bool:
     """Then there is no need to find its encoding. UTF-16 has zeros, and ISO-2022-JP escapes."""
     is_named = options.get("encoding") or options.get("content_type")
     return not is_named and page.isascii() and b"\0" not in page and b"\x1b" not in page
+
+
+def has_unread_front_matter(text: str, template: Template) -> bool:
+    """Between lines such as +++ or ---js, which the template's grammar does not know."""
+    fence = _FENCE.match(text)
+    if not fence or (template.code and template.code[0].kind == "front_matter"):
+        return False
+    return any(line_end + fence[1] in text for line_end in "\r\n")
 
 
 class Lines:

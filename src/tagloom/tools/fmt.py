@@ -1,7 +1,6 @@
 """Indents a page or a template, without changing the text that it renders."""
 
 import contextlib
-import re
 from itertools import pairwise
 from typing import Any, overload
 
@@ -13,14 +12,19 @@ from tagloom.tools._indenting import Indenter
 from tagloom.tools._nesting import DoubtError as DoubtError
 from tagloom.tools._nesting import Nesting
 from tagloom.tools._spacing import Stretches
-from tagloom.tools._text import decode, encode, for_text, is_surely_ascii, read_whole
+from tagloom.tools._text import (
+    decode,
+    encode,
+    for_text,
+    has_unread_front_matter,
+    is_surely_ascii,
+    read_whole,
+)
 
 INDENT = 2
 
 # White space is not spelt in these as it is in ASCII.
 _WIDE_ENCODINGS = ("utf-16le", "utf-16be", "iso-2022-jp")
-# A first line such as +++ or ---js.
-_FENCE = re.compile(r"(?:\xef\xbb\xbf)?(([-+;=])\2\2)\w*[ \t]*[\r\n]")
 
 
 @overload
@@ -93,8 +97,8 @@ def _is_xml(text: str, template: Template) -> bool:
     return not any("<" in text[a[1] : min(b[0], declaration)] for a, b in pairwise(spans))
 
 
-def _refuse_front_matter(text: str) -> None:
-    if (fence := _FENCE.match(text)) and any(end + fence[1] in text for end in "\r\n"):
+def _refuse_front_matter(text: str, template: Template) -> None:
+    if has_unread_front_matter(text, template):
         raise DoubtError("it starts with front matter that this grammar does not read")
 
 
@@ -113,7 +117,7 @@ def _format_plain(
 ) -> bytes:
     from tagloom.tools._supplying import settled
 
-    _refuse_front_matter(page.decode("latin-1"))
+    _refuse_front_matter(page.decode(errors="replace"), Template())
     return settled(page, options, b" " * indent, supply=supply, mark=mark)
 
 
@@ -127,8 +131,7 @@ def _format_template(
         raise DoubtError.at(text, code.span[0], message)
     if _is_xml(text, template):
         raise DoubtError("it is XML")
-    if not template.code or template.code[0].kind != "front_matter":
-        _refuse_front_matter(text)
+    _refuse_front_matter(text, template)
     nesting = Nesting(text, template, options, mark=mark)
     if not nesting.is_html:
         return text
