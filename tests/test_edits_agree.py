@@ -165,6 +165,20 @@ def test_a_long_tag_is_edited_as_a_short_one_is(way):
         assert outcome(seed, "." * 10_000) == outcome(seed, ""), seed
 
 
+@pytest.mark.parametrize("way", [through_tree, through_rewriter, through_tokens])
+@pytest.mark.parametrize("code", ["{{ a }}", "{% if a %}{% endif %}", "{# a #}"])
+@pytest.mark.parametrize("before", ["a{", "a"])
+def test_code_stays_apart_from_the_text_that_comes_to_stand_before_it(way, code, before):
+    output = way(f"{before}<b x></b>{code}", "[x]", EDITS["remove"], grammar="jinja")
+    assert output == before + "<!---->" * before.endswith("{") + code
+
+
+def test_code_that_is_put_in_a_tree_stays_apart_from_the_text_before_it():
+    document = tagloom.parse("<p>{</p>", grammar="jinja")
+    document.select_one("p").append(html="{{ a }}")
+    assert document.to_source() == "<p>{<!---->{{ a }}</p>"
+
+
 def outline(parent, path=(), formatting=frozenset()):
     """Each character and element, with the elements around it; and the formatting of each Z."""
     for node in parent:

@@ -59,6 +59,8 @@ void tl_write_source_leaf(tl_markup_writer *self, tl_node_id id, uint32_t start,
     if (node->kind == TL_NODE_TEXT && !continues_source(self, start))
         start += start_text(self, tl_dom_source(self->dom, start, end),
                             node->decoding & TL_DECODE_REFERENCES);
+    else if (node->kind == TL_NODE_OPAQUE && !continues_source(self, start))
+        start += start_text(self, tl_dom_source(self->dom, start, end), true);
     tl_write_source(self, start, end);
 }
 
@@ -83,7 +85,7 @@ static void write_piece(tl_markup_writer *self, tl_node_id id, tl_node_id piece)
             tl_escape_text(self->dom->context, text, &self->escaped);
         write_utf8(self, is_raw ? text : tl_buffer_bytes(&self->escaped), !is_raw);
     } else if (node->flags & TL_NODE_OWNS_BYTES) {
-        write_utf8(self, leaf.markup, is_text);
+        write_utf8(self, leaf.markup, is_text || node->kind == TL_NODE_OPAQUE);
     } else {
         tl_write_source_leaf(self, id, self->dom->nodes[piece].start, self->dom->nodes[piece].end);
     }

@@ -28,6 +28,13 @@ static void close_element(const tl_dom *dom, const tl_node *element, tl_buffer *
         tl_buffer_append_byte(out, CLOSES);
 }
 
+/* The empty comment that keeps code apart from the text before it: see tl_seam_joint. */
+static bool is_joint(const tl_dom *dom, tl_node_id id) {
+    const tl_node *node = &dom->nodes[id];
+    return node->kind == TL_NODE_COMMENT && node->next &&
+           dom->nodes[node->next].kind == TL_NODE_OPAQUE && !tl_dom_leaf(dom, id).content.length;
+}
+
 static void add_leaf(const tl_dom *dom, tl_node_id id, bool structure, tl_buffer *scratch,
                      tl_buffer *out) {
     if (dom->nodes[id].kind == TL_NODE_TEXT) {
@@ -54,7 +61,7 @@ tl_node_id tl_dom_outline(const tl_dom *dom, bool structure, size_t length, tl_b
         if (node->flags & TL_NODE_MIRRORED && !(node->flags & TL_NODE_EDITS)) {
             /* The parser makes these afresh from the option. */
         } else if (node->kind != TL_NODE_ELEMENT) {
-            if (walk.is_leaving)
+            if (walk.is_leaving && !is_joint(dom, walk.id))
                 add_leaf(dom, walk.id, structure, &scratch, out);
         } else if (structure && walk.is_leaving) {
             close_element(dom, node, out);
