@@ -72,6 +72,13 @@ def test_further_members(coding, size):
     assert b"".join(decode(cut(data, size), coding, is_file=True)) == b"one two"
 
 
+def test_a_gzip_header_with_several_fields_may_be_cut_anywhere():
+    plain = gzip.compress(b"page")
+    data = plain[:3] + b"\x1c" + plain[4:10] + b"\3\0abc" + b"name\0comment\0" + plain[10:]
+    for end in range(len(data)):
+        assert b"".join(decode([data[:end], data[end:]], "gzip")) == b"page"
+
+
 def test_a_gzip_header_keeps_its_padding():
     with gzip.GzipFile("a" * 77, "wb", fileobj=(packed := io.BytesIO())) as file:
         file.write(b"old")

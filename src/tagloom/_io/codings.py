@@ -189,7 +189,10 @@ class _Gzip(_Members):
         return super()._expand(data)
 
     def _open(self, start: bytes) -> Any:
-        return zlib.decompressobj(GZIP_BITS)
+        # ISA-L takes some headers for damage if they come in pieces.
+        library = _quickest_zlib() if _gzip_header(start) else zlib
+        self._damage = library.error
+        return library.decompressobj(GZIP_BITS)
 
     def _may_start_member(self, data: bytes) -> bool:
         return bool(data) and GZIP_MAGIC.startswith(data[:2])
@@ -270,7 +273,7 @@ class _ZlibEncoder(Encoder):
 @functools.cache
 def _quickest_zlib() -> Any:
     """zlib takes longer to compress a page than filters take to edit it. ISA-L, which the proxy's
-    extra brings, takes a tenth of that, for a seventh more output."""
+    extra brings, takes a tenth of that, for a seventh more output, and inflates twice as fast."""
     return importlib.import_module("isal.isal_zlib") if importlib.util.find_spec("isal") else zlib
 
 
@@ -288,7 +291,7 @@ class _GzipEncoder(_ZlibEncoder):
         return data
 
 
-def _gzip_header(data: bytearray) -> bytes:
+def _gzip_header(data: bytes | bytearray) -> bytes:
     """The header that the data starts with, or nothing unless it is whole."""
     if len(data) < _FIXED_GZIP_HEADER:
         return b""

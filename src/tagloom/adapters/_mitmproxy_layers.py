@@ -77,8 +77,9 @@ class TagloomStepHook(commands.StartHook):  # type: ignore[misc]
 
 
 def set_head(flow: Any, status: int, headers: Fields) -> None:
-    """On a copy, since mitmproxy reads the origin's body by the headers of the original."""
-    response = flow.response = flow.response.copy()
+    if flow.response.raw_content is None:  # mitmproxy reads the body by the original's headers.
+        flow.response = flow.response.copy()
+    response = flow.response
     if response.status_code != status:
         response.status_code, response.reason = status, HTTPStatus(status).phrase
     response.headers.fields = tuple(encoded(headers))

@@ -1,11 +1,12 @@
 """The URLs of a page that streams through a Rewriter, and what they resolve against."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tagloom._core.urls import CSS, ONE_URL, Table
 from tagloom.rewrite import Element, Rewriter, Session, Text
 from tagloom.urls._code import TemplateCode
-from tagloom.urls._mapping import FoundUrl, Holder
+from tagloom.urls._mapping import Holder
 from tagloom.urls._places import ALL_PLACES, check_depth
 from tagloom.urls._resolving import Base, checked_base, parse_absolute
 
@@ -72,9 +73,21 @@ class UrlReader:
             for name, syntax, value in TABLE.values(element.attrs)
         ]
 
-    def urls(self, element: Element) -> list[FoundUrl]:
-        """Those in the element's own attributes, even if they end in template code."""
-        return [found for holder in self.holders(element) for found in holder.urls(with_code=True)]
+    def resolved(
+        self, element: Element, guess: Callable[[str], str]
+    ) -> list[tuple[str, list[str]]]:
+        """Attributes with their absolute URLs, even those that end in template code. `guess` gets
+        any that cannot be resolved. The element must not be a <base>."""
+        page = self.page_of(element)
+        if (plain := TABLE.plain_urls(element.attrs, page.base.plain, page.code.marks)) is not None:
+            return plain
+        return [
+            (
+                str(holder.attribute),
+                [each.absolute or guess(each.url) for each in holder.urls(True)],
+            )
+            for holder in self.holders(element)
+        ]
 
     def _new_page(self, node: Element | Text) -> Page:
         url = node.state.get("url") if isinstance(node.state, dict) else None

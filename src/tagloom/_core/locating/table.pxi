@@ -63,6 +63,23 @@ cdef tl_bytes first_relative(const Holdings *held, PlainBase base) except *:
     return span.written if is_found else tl_bytes(NULL, 0)
 
 
+cdef list all_joined(const Holdings *held, PlainBase base):
+    """The value's URLs, resolved; None unless all are plain."""
+    cdef tl_url_reader reader = tl_urls_begin(held.value, held.syntax)
+    cdef tl_url_span span
+    cdef list urls = []
+    try:
+        while tl_urls_next(&reader, &span):
+            url = base.joined_to(span.url)
+            if url is None:
+                return None
+            urls.append(url)
+    finally:
+        if not tl_urls_end(&reader):
+            raise MemoryError
+    return urls
+
+
 cdef bint holds_scheme(const Holdings *held, tl_bytes scheme) except -1:
     cdef tl_url_reader reader = tl_urls_begin(held.value, held.syntax)
     cdef tl_url_span span
@@ -138,6 +155,26 @@ cdef class Table:
             attrs.release()
             finish(&held)
         return names
+
+    def plain_urls(self, Attributes attrs not None, PlainBase base not None, tuple marks not None):
+        """The name and the resolved URLs of each attribute that has some. None unless all are
+        plain, and no value has any of the `marks`."""
+        cdef Tag tag
+        cdef Holdings held
+        cdef list found = []
+        attrs.acquire(&tag, False)
+        begin(&held, self, &tag)
+        try:
+            while advance(&held):
+                urls = None if has_any_of(held.value, marks) else all_joined(&held, base)
+                if urls is None:
+                    return None
+                if urls:
+                    found.append((name_of(&held, attrs.codec), urls))
+        finally:
+            attrs.release()
+            finish(&held)
+        return found
 
     def join_plain(self, Attributes attrs not None, PlainBase base not None, tuple marks not None):
         """Resolves the tag's relative URLs, if each is plain, is a whole value, and has none of the

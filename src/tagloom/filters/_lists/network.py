@@ -22,6 +22,7 @@ from tagloom.filters._lists.domains import (
 LONGEST_URL = 4096
 UNKNOWN_HOST = "unknown.invalid"
 
+_SOURCES_KEPT = 32
 _RESOURCES = frozenset(
     [
         "font",
@@ -58,7 +59,10 @@ _WHOLE_HOST = re.compile(r"\|\|([a-z0-9_.-]*[a-z0-9_-])(?=[\^/:])")
 _WORDS = re.sub(rb"[^a-z0-9%]", b" ", bytes(range(256)))
 # A word of a pattern that can only be a whole word of the URL.
 _WHOLE_WORDS = re.compile(rb"(?<=[^a-z0-9%*])[a-z0-9%]{2,}(?=[^a-z0-9%*])")
-_COMMON_WORDS = b"com content css html http https images jpg js png wp www".split()
+_COMMON_WORDS = frozenset(
+    b"assets cdn com common content css html http https image images img jpg jquery js media min "
+    b"net org plugins png public static uploads wp www".split()
+)
 _SEPARATOR = r"(?:[^\w%.-]|\Z)"
 
 
@@ -104,7 +108,7 @@ class NetworkRule:
 
 
 class _Index:
-    """Rules by a host or a word that a URL must have."""
+    """Rules by a host or a word that a URL must have, or by the site that must ask for it."""
 
     def __init__(self, revoked: set[str]) -> None:
         self._revoked = revoked
@@ -120,16 +124,20 @@ class _Index:
             if pattern[match.end() :] == "^":
                 rule.pattern = None
                 return
-        elif rule.regex is None and (words := _WHOLE_WORDS.findall(pattern.encode())):
-            self._by_word.setdefault(min(words, key=self._cost), []).append(rule)
         elif not rule.options.domains.is_generic:
             for name in rule.options.domains.listed:
                 self._by_source.setdefault(name, []).append(rule)
+        elif words := _WHOLE_WORDS.findall((_needle_of(rule) if rule.regex else pattern).encode()):
+            self._by_word.setdefault(min(words, key=self._cost), []).append(rule)
         else:
             self._others.append(rule)
         rule.needle = _needle_of(rule)
 
     def fitting(self, url: str, host: str, kind: str, source: Source) -> list[NetworkRule]:
+        rules = self.candidates(url, host, source)
+        return rules and [rule for rule in rules if rule.fits(url, host, kind, source)]
+
+    def candidates(self, url: str, host: str, source: Source) -> list[NetworkRule]:
         lower = url.lower()
         rules = self._others.copy()
         for name in with_parents(host):
@@ -140,12 +148,8 @@ class _Index:
         for name in source.names:
             if name in self._by_source:
                 rules += self._by_source[name]
-        return [
-            rule
-            for rule in rules
-            if rule.needle in lower
-            and rule.fits(url, host, kind, source)
-            and rule.text not in self._revoked
+        return rules and [
+            rule for rule in rules if rule.needle in lower and rule.text not in self._revoked
         ]
 
     def _cost(self, word: bytes) -> tuple[bool, int, int]:
@@ -156,6 +160,8 @@ class NetworkRules:
     def __init__(self) -> None:
         self._revoked: set[str] = set()  # by $badfilter
         self._blocking, self._allowing = _Index(self._revoked), _Index(self._revoked)
+        # A page is asked about for itself, and then for each request that it makes.
+        self._known_source = functools.lru_cache(maxsize=_SOURCES_KEPT)(self._new_source)
 
     def add(self, text: str) -> None:
         if (revoked := re.sub(r"[$,]badfilter\Z", "", text)) != text:
@@ -178,13 +184,17 @@ class NetworkRules:
         (self._allowing if is_exception else self._blocking).add(rule)
 
     def source_for(self, url: str | None) -> Source:
-        if not url or not (host := host_of(url)):
+        return self._known_source((url or "")[:LONGEST_URL])
+
+    def _new_source(self, url: str) -> Source:
+        if not (host := host_of(url)):
             return Source([], UNKNOWN_HOST, frozenset())
         source = Source(names_of(host), party_of(host), frozenset())
         exemptions = (
             kind
+            for rule in self._allowing.candidates(url, host, source)
             for kind in _EXEMPTIONS
-            if self._allowing.fitting(url[:LONGEST_URL], host, kind, source)
+            if rule.fits(url, host, kind, source)
         )
         return source._replace(exemptions=frozenset(exemptions))
 
@@ -243,9 +253,9 @@ def _needle_of(rule: NetworkRule) -> str:
     )
     if re.search(r"[|()\[\]]|\\[^dswb./?-]", outer):
         return ""
-    runs = re.split(r"\\[dswb]|[^a-z0-9\\./-]|(?<!\\)\.", outer)
-    # A run's last character may be optional.
-    return max((run.replace("\\", "")[:-1] for run in runs), key=len)
+    sure = re.sub(r"(\\.|.)([*?]?)", lambda unit: "*" if unit[2] else unit[1], outer)
+    runs = re.split(r"\\[dswb?]|[^a-z0-9\\./-]|(?<!\\)\.", sure)
+    return max((run.replace("\\", "") for run in runs), key=len)
 
 
 def _as_in_urls(pattern: str) -> str:

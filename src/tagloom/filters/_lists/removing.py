@@ -65,10 +65,12 @@ def filter_list(
     hiding, network, label = rules._hiding, rules._network, rewriter._label or "filter_list"
 
     def source_of(element: Element) -> Source:
-        notes, state = element._document.notes, element.state
-        if rules not in notes:
-            notes[rules] = network.source_for(state.get("url") if isinstance(state, dict) else None)
-        return notes[rules]  # type: ignore[no-any-return]
+        notes = element._document.notes
+        source: Source | None = notes.get(rules)
+        if source is None:
+            url = element.state.get("url") if isinstance(element.state, dict) else None
+            source = notes[rules] = network.source_for(url)
+        return source
 
     def hide_generic(selector: str, element: Element) -> Cause | None:
         source = source_of(element)
@@ -79,12 +81,12 @@ def filter_list(
 
     def block(element: Element) -> Cause | None:
         source = source_of(element)
-        for holder in reader.holders(element):
-            if (attribute := str(holder.attribute).lower()) in _NOT_FETCHED:
+        for name, urls in reader.resolved(element, _guessed):
+            if (attribute := name.lower()) in _NOT_FETCHED:
                 continue
             kind = _kind_of(element, attribute)
-            for found in holder.urls(with_code=True):
-                if rule := network.blocker_of(found.absolute or _guessed(found.url), kind, source):
+            for url in urls:
+                if rule := network.blocker_of(url, kind, source):
                     element.remove()
                     return Cause(rule)
         return None
