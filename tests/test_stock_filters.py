@@ -58,6 +58,17 @@ CASES = [
         {"old": "R&D", "new": r"<\1>"},
         ("<title>R&amp;D</title>R&#38;D", r"<title>&lt;\1&gt;</title>&lt;\1&gt;"),
         "<a title=R&D><!--R&D--><script>R&D</script><textarea>R&D</textarea>R&<b>D</b> &#233;",
+        "<svg><script>R&amp;D</script><STYLE><![CDATA[R&D]]></STYLE></svg>",
+    ),
+    *cases(
+        "replace_text",
+        {"old": "a", "new": "b", "outside": ""},
+        ("<textarea>a</textarea>", "<textarea>b</textarea>"),
+    ),
+    *cases(
+        "replace_text",
+        {"old": "x", "new": "y"},
+        ("<template>x<p>x<textarea>x", "<template>y<p>y<textarea>x"),
     ),
     *cases(
         "replace_text",
@@ -195,6 +206,7 @@ CASES = [
         ("<p>A Warp\nbeam &lt;warps", '<p>A <a href="/beam">Warp\nbeam</a> &lt;warps'),
         ("R&amp;D, warp", '<a href="/rd">R&amp;D</a>, <a href="/w?a&amp;b">warp</a>'),
         "<title>warp</title><a><b>warp</b></a><script>warp</script><p title=warp><!--warp-->",
+        "<datalist><option>warp</datalist>",
     ),
     *cases("link_terms", TERMS | {"once": True}, ("R&D<p>R&D", '<a href="/rd">R&D</a><p>R&D')),
 ]
@@ -297,6 +309,25 @@ def test_filters_keep_nothing_in_the_state_of_a_page(state):
     stock.replace_text(rewriter, "b", "c")
     results = {rewriter.rewrite("<img>a b", state=state) for _ in range(2)}
     assert (results, len(state)) == ({'<meta><img><a href="/">a</a> c'}, 0)
+
+
+@pytest.mark.parametrize("way", ["rewrite", "stream", "open"])
+def test_all_filters_of_a_chain_share_the_state_that_a_call_gives(way):
+    def sign(tokens):
+        yield from tokens
+        yield tokens.state["nonce"] + tokens.state["url"]
+
+    stamping, injecting = tagloom.Rewriter(), tagloom.Rewriter()
+    stock.csp_nonce(stamping)
+    stock.inject(injecting, "<style></style>")
+    chain, page = Chain(stamping, injecting, sign), "<script></script>"
+    options = {"state": {"nonce": "n"}, "url": "/u"}
+    if way == "open":
+        session = chain.open(**options)
+        output = session.feed(page) + session.close()
+    else:
+        output = "".join(getattr(chain, way)(page, **options))
+    assert output == '<script nonce="n"></script><style nonce="n"></style>n/u'
 
 
 def test_nothing_is_injected_into_a_fragment():

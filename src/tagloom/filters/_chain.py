@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Filter: TypeAlias = Union[TokenFilter, Rewriter, "Chain"]
 Patterns: TypeAlias = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
+_State: TypeAlias = dict[str, Any] | None
 
 
 class _TokenStage:
@@ -49,7 +50,7 @@ class Chain:
 
     A page whose URL is known is left alone unless the URL fits one of `urls`, if there are any,
     and none of `skip_urls`: these are regular expressions, and are searched. The other keywords
-    are defaults, which each call may override.
+    are defaults, which each call may override. A call's `state` is a dict that all filters share.
     """
 
     def __init__(
@@ -92,17 +93,28 @@ class Chain:
         source: str | Iterable[str],
         *,
         url: str | None = ...,
+        state: _State = ...,
         **options: Unpack[ParsingOptions],
     ) -> str: ...
     @overload
     def rewrite(
-        self, source: _BinarySource, *, url: str | None = ..., **options: Unpack[ParsingOptions]
+        self,
+        source: _BinarySource,
+        *,
+        url: str | None = ...,
+        state: _State = ...,
+        **options: Unpack[ParsingOptions],
     ) -> bytes: ...
     def rewrite(
-        self, source: Any, *, url: str | None = None, **options: Unpack[ParsingOptions]
+        self,
+        source: Any,
+        *,
+        url: str | None = None,
+        state: _State = None,
+        **options: Unpack[ParsingOptions],
     ) -> Any:
         """Returns the filtered page: a str for a str, otherwise bytes in its own encoding."""
-        for stage, keywords in self._plan(url, options):
+        for stage, keywords in self._plan(url, state, options):
             source = stage.rewrite(source, **keywords)
         return source
 
@@ -112,32 +124,50 @@ class Chain:
         source: str | Iterable[str],
         *,
         url: str | None = ...,
+        state: _State = ...,
         **options: Unpack[ParsingOptions],
     ) -> Iterator[str]: ...
     @overload
     def stream(
-        self, source: _BinarySource, *, url: str | None = ..., **options: Unpack[ParsingOptions]
+        self,
+        source: _BinarySource,
+        *,
+        url: str | None = ...,
+        state: _State = ...,
+        **options: Unpack[ParsingOptions],
     ) -> Iterator[bytes]: ...
     def stream(
-        self, source: Any, *, url: str | None = None, **options: Unpack[ParsingOptions]
+        self,
+        source: Any,
+        *,
+        url: str | None = None,
+        state: _State = None,
+        **options: Unpack[ParsingOptions],
     ) -> Iterator[Any]:
         """Returns an iterator of the filtered page's pieces, which reads only as it needs to."""
         # Even if a stage leaves nothing of a str, the next one must know that it was one.
         start = [""] if isinstance(source, str) else []
-        for stage, keywords in self._plan(url, options):
+        for stage, keywords in self._plan(url, state, options):
             source = itertools.chain(start, stage.stream(source, **keywords))
         return (piece for piece in source if piece)
 
-    def open(self, *, url: str | None = None, **options: Unpack[ParsingOptions]) -> ChainSession:
+    def open(
+        self, *, url: str | None = None, state: _State = None, **options: Unpack[ParsingOptions]
+    ) -> ChainSession:
         """Starts a page whose chunks you push: `feed(chunk)` and `close()` return output."""
         return ChainSession(
-            [stage.open(**keywords) for stage, keywords in self._plan(url, options)]
+            [stage.open(**keywords) for stage, keywords in self._plan(url, state, options)]
         )
 
-    def _plan(self, url: str | None, options: ParsingOptions) -> list[tuple[Any, dict[str, Any]]]:
+    def _plan(
+        self, url: str | None, state: _State, options: ParsingOptions
+    ) -> list[tuple[Any, dict[str, Any]]]:
         stages = self._stages(url, options) or [(Rewriter(), self._options | options)]
+        known = {} if url is None else {"url": url}
+        if state is not None:
+            state.update(known)
         return [
-            (stage, {**keywords, "state": {} if url is None else {"url": url}})
+            (stage, {**keywords, "state": known.copy() if state is None else state})
             for stage, keywords in stages
         ]
 

@@ -72,7 +72,7 @@ def replace_text(
         return start
 
     def replace(text: Text) -> None:
-        if text.is_raw:
+        if text.is_raw or text.parent_tag in ("script", "style"):  # In SVG these are not raw.
             return
         notes = text._document.notes
         words = notes.pop(replace, "") + text.text
@@ -84,7 +84,7 @@ def replace_text(
 
     # A literal needs no more than a line to be sure of it, so a live log can flow.
     register = rewriter.on_text if regex else rewriter._on_lines
-    register(selector, replace, outside=outside)
+    register(selector, replace, outside=outside or None, templates=True)
 
 
 def _read(rewriter: Rewriter, path: str | os.PathLike[str]) -> str:

@@ -57,7 +57,7 @@ __all__ = [
 _BANNER_SIZES = ("468x60", "450x40", "234x60", "728x90", "970x90", "320x50", "120x600", "160x600")
 _PIXELS = re.compile(r"\s*0*([0-9]{1,9})(?:px)?\s*", re.IGNORECASE)
 _NO_PLACE_FOR_LINKS = (
-    "a, button, code, kbd, math, noscript, pre, samp, select, svg, textarea, title"
+    "a, button, code, kbd, math, noscript, option, pre, samp, select, svg, textarea, title"
 )
 
 
