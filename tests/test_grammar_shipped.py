@@ -238,3 +238,9 @@ def test_every_byte_of_a_page_is_in_the_tree_in_order(page):
         position = node.span[1]
     assert position == len(page)
     assert doc.to_source() == page
+
+
+def test_a_backslash_escapes_nothing_in_a_raw_string_of_go():
+    code = r"{{ replace . `\` `}}` }}"
+    document = tagloom.parse(f"<p>{code}</p>", grammar="go")
+    assert [node.source for node in document.select_one("p").children] == [code]

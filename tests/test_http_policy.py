@@ -162,6 +162,15 @@ def test_the_origins_validators_revive_no_page_but_serve_all_else(rules, conditi
         assert any(key.startswith("HTTP_IF_") for key in result.environ)
 
 
+@pytest.mark.parametrize("origins", ['"v1"', 'W/"v1"'])
+def test_a_condition_that_was_kept_from_the_origin_is_compared_weakly(rules, origins):
+    def status(tags):
+        headers = {"Content-Type": "image/png", "ETag": origins}
+        return get(rules, headers=headers, request={"If-None-Match": tags}).status
+
+    assert [status(tags) for tags in ('"v1"', '"v0", W/"v1"', 'W/"v2"')] == [304, 304, 200]
+
+
 def test_a_fragments_tag_is_not_a_pages(rules):
     tag = get(rules, b"<p>", VALIDATORS, HTMX).headers["ETag"]
     again = get(rules, b"<p>", VALIDATORS, HTMX | {"If-None-Match": tag})

@@ -136,6 +136,12 @@ def test_settings_of_version_1(cli, faulty, name, codec):
     assert cli("fmt", "--indent", "2", "flat.html").stdout.decode() == INDENTED
 
 
+def test_an_override_can_ask_for_no_indentation(cli):
+    put({"tagloom.toml": 'indent = 4\n[[overrides]]\npaths = ["mail/"]\nindent = 0'})
+    put({"mail/a.j2": INDENTED})
+    assert cli("fmt", "mail/a.j2").stdout.decode() == FLAT
+
+
 def test_the_nearest_settings_hold(faulty):
     put({"tagloom.toml": 'ignore = "unclosed-element"', "b/tagloom.toml": ""})
     put({"c/pyproject.toml": "{{ broken", "d/pyproject.toml": "[project]\nname = 'tagloom'"})

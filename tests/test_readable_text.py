@@ -25,6 +25,7 @@ AS_IN_CHROMIUM = {
     "<b style='display:none!important;display:inline'>x</b>a": "a",
     "<b style='display:none;display:inline'>a</b><b style='display:none;display:no'>x</b>": "a",
     "<b style='content:\";display:none;\"'>a</b><b style='/*display:none*/'>b</b>": "ab",
+    "<b style=display:none style=color:red>x</b><b style=color:red style=display:none>a</b>": "a",
     "a<p hidden style=display:block>b": "a\nb",
     "a<p style=visibility:hidden>x<b style=visibility:visible>b</b></p>c": "abc",
     "a<b style=content-visibility:hidden;display:inline-block>x</b>b": "ab",

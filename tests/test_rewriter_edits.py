@@ -169,6 +169,18 @@ def test_virtual_tags(source, selector, edit, expected):
     assert edited(source, selector, edit) == expected
 
 
+@pytest.mark.parametrize("sign", "b/!?")
+def test_text_that_comes_to_follow_a_less_than_sign_starts_no_markup(sign):
+    assert edited(f"a<<b></b>{sign}c>", "b", call("remove")) == f"a<&#{ord(sign)};c>"
+
+
+def test_a_copy_far_from_its_original_still_shares_its_edit():
+    rewriter = tagloom.Rewriter()
+    rewriter.on("b, i", mark)
+    page = "<p><b>a" + "<i></i>" * 5000 + "<p>b</b>"
+    assert rewriter.rewrite(page).endswith('<i k="v"></i><p>b</b>')
+
+
 def test_insertions_are_ordered_as_in_a_tree():
     def insert(element):
         for method in ("before", "prepend", "append", "after"):

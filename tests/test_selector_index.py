@@ -84,6 +84,7 @@ def test_it_stays_right_through_edits():
         ("<p CLASS='x\tCaf&eacute;'>", ".café"),
         ("<p class='a a' class=b>", ".a"),
         ("<p id='a b'>", "[id='a b']"),
+        ("<p ID='caf&eacute;'>", "#café"),
         ("<p id>", "[id='']"),
         ("<p class='a\0b'>", ".a\ufffdb"),
         ("<p É=1>", "[É]"),

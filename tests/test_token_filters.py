@@ -196,6 +196,14 @@ def test_a_string_is_text_wherever_it_goes(page, name, expected):
     assert run(page, after(name, "a<b>&")) == expected
 
 
+@pytest.mark.parametrize(
+    ("page", "text"), [("<svg>", "a&lt;b"), ("<svg/>", "a<b"), ("<svg></svg>", "a<b")]
+)
+def test_an_inserted_style_is_raw_text_only_outside_svg(page, text):
+    start, end = tagloom.tokenize("<style></style>")
+    assert run(page + "<g>", after("g", start, "a<b", end)) == f"{page}<g><style>{text}</style>"
+
+
 def test_a_string_in_an_inserted_script_is_its_text():
     start, end = tagloom.tokenize("<script></script>")
     assert run("<p>", after("p", start, "a<b", end, "<")) == "<p><script>a<b</script>&lt;"

@@ -315,3 +315,13 @@ def test_conditional_comments_are_no_faults(cli, grammar, codec):
 
     assert found(page) == []
     assert found(page + "<!--><html>") == ["abrupt-closing-of-empty-comment", "misplaced-start-tag"]
+
+
+def test_a_template_that_is_not_fully_checked_is_not_fixed():
+    def fixed(depth):
+        starts = [f"{{% if a{n} %}}<x-{n}>{{% endif %}}" for n in range(depth)]
+        ends = [start.replace("<", "</") for start in reversed(starts)]
+        return tagloom.fix("".join(["<p><span>a</p>", *starts, *ends]), grammar="jinja")
+
+    assert fixed(2).startswith("<p><span>a</span></p>")
+    assert fixed(12).startswith("<p><span>a</p>")

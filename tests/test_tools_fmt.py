@@ -120,6 +120,13 @@ def test_a_page_stays_as_it_was_saved(cli, label, codec, line_end):
     assert cli("fmt", stdin=saved).stdout == expected
 
 
+@pytest.mark.parametrize(("line_end", "other"), [("\r", "\n"), ("\n", "\r\n"), ("\r\n", "\n")])
+def test_new_lines_end_as_the_first_does(line_end, other):
+    page = f"<!doctype html>{line_end}<div><hr><hr><pre>a{other}b</pre></div>"
+    lines = ["<div>", "<hr>", "<hr>", f"<pre>a{other}b</pre>", "</div>"]
+    assert line_end.join(lines) in tagloom.reformat(page, indent=0)
+
+
 def test_in_place_and_diff(cli, tmp_path):
     page = tmp_path / "page.html"
     page.write_text("<p>a")

@@ -66,6 +66,9 @@ def shown(result):
         ("string-length(//a[2])", 3.0),
         ("substring(//a[2], 2, 1)", "😀"),
         ("count(//li) = 3", True),
+        # To XPath, unlike HTML, a form feed is no white space.
+        ("normalize-space(//ul/@class)", "menu\fwide"),
+        ("string(number('\f1'))", "NaN"),
         # From the standard's section 4.
         ("substring('12345', 1.5, 2.6)", "234"),
         ("substring('12345', 0, 3)", "12"),
@@ -114,6 +117,8 @@ def test_variables(doc):
         doc.xpath("$x", x=None)
     with pytest.raises(ValueError, match="another document"):
         doc.xpath("$x", x=tagloom.parse("").root)
+    with pytest.raises(ValueError, match="another document"):
+        doc.xpath("$x", x=[*items, tagloom.parse("").root])
 
 
 def test_any_node_can_be_the_context(doc):
