@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 import tagloom
@@ -298,6 +300,15 @@ def test_text_is_replaced_across_the_pieces_of_a_long_run(regex, gap):
     expected = page.replace("old\nold", "new").replace("old", "older")
     chunks = [page[:-20], *page[-20:]]
     assert [rewriter.rewrite(page), "".join(rewriter.stream(chunks))] == [expected] * 2
+
+
+@pytest.mark.parametrize("old", ["a", "a\n", "a\nb", "\n\n"])
+def test_replaced_text_does_not_depend_on_the_chunks(old):
+    rewriter = tagloom.Rewriter()
+    stock.replace_text(rewriter, old, "X")
+    for parts in itertools.product(["a\n", "\n", "b", "<hr>"], repeat=4):
+        chunks = ["<p>", *parts]
+        assert "".join(rewriter.stream(chunks)) == "".join(chunks).replace(old, "X"), chunks
 
 
 @pytest.mark.parametrize("state", [{}, []])

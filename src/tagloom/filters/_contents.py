@@ -82,8 +82,9 @@ def replace_text(
         if (words := pattern.sub(template, words)) != text.text:
             text.text = words
 
-    # A literal needs no more than a line to be sure of it, so a live log can flow.
-    register = rewriter.on_text if regex else rewriter._on_lines
+    # If no match can span lines, a live log can flow. Nothing may then be held back, since a run
+    # that ends with a line has no last piece.
+    register = rewriter.on_text if regex or "\n" in old else rewriter._on_lines
     register(selector, replace, outside=outside or None, templates=True)
 
 
