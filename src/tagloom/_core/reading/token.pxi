@@ -87,15 +87,15 @@ cdef class Token:
     def attrs(self):
         """A start tag's attributes, decoded; of a repeated name, the first. Otherwise empty."""
         cdef tl_context context
-        if self.attributes is None:
-            if self.token.kind != c.TL_TOKEN_START_TAG:
-                return {}
-            self.describe(&context)
-            found = attributes_of(&context, self.codec, self.token.raw, c.TL_NAMESPACE_HTML)
-            with cython.critical_section(self):
-                if self.attributes is None:
+        if self.token.kind != c.TL_TOKEN_START_TAG:
+            return {}
+        with cython.critical_section(self):
+            if self.attributes is None:
+                self.describe(&context)
+                found = attributes_of(&context, self.codec, self.token.raw, c.TL_NAMESPACE_HTML)
+                if self.attributes is None:  # The section is suspended while a thread waits.
                     self.attributes = found
-        return self.attributes
+            return self.attributes
 
     @property
     def self_closing(self):
