@@ -237,7 +237,8 @@ class TestOutputs:
     def test_parquet(self, links_of, tmp_path):
         links_of(self.ARCHIVE, "-o", tmp_path / "out.parquet")
         table = pyarrow.parquet.read_table(tmp_path / "out.parquet")
-        assert table.to_pylist(maps_as_pydicts="strict") == [dict(self.ROW)]
+        [row] = table.to_pylist()
+        assert row | {"attrs": dict(row["attrs"])} == dict(self.ROW)
 
     def test_without_link_data(self, links_of):
         result = links_of(self.ARCHIVE, "--format", "jsonl", "--no-link-data")

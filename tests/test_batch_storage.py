@@ -30,6 +30,11 @@ def urls(result):
     return result.stdout.decode().split()
 
 
+class UnsteadyFile(fsspec.spec.AbstractBufferedFile):
+    def _fetch_range(self, start, end):
+        return self.fs.cat_file(self.path, start, end)
+
+
 class Unsteady(fsspec.AbstractFileSystem):
     """One file, whose reads past a place go to `fault` while there are `failures` left."""
 
@@ -40,7 +45,7 @@ class Unsteady(fsspec.AbstractFileSystem):
         return {"name": path, "size": len(self.data), "type": "file"}
 
     def _open(self, path, **_):
-        return fsspec.spec.AbstractBufferedFile(self, path, cache_type="none")
+        return UnsteadyFile(self, path, cache_type="none")
 
     def cat_file(self, path, start, end):
         if end > len(ARCHIVE) // 2 and self.failures:

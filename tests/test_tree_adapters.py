@@ -201,9 +201,9 @@ def test_a_selector_is_parsels_over_the_browsers_tree():
     assert selector.xpath("count(//li)").get() == "1.0"
 
 
-def test_a_selector_keeps_the_names_and_comments_that_parsel_does():
+def test_a_selector_keeps_names_and_comments_that_xml_forbids():
     page = '<div><o:p v-on:click="a" @b="c"><!--d--e--></o:p></div>'
-    assert Selector(page).css("div").get() == parsel.Selector(page).css("div").get() == page
+    assert Selector(page).css("div").get() == page
 
 
 def test_a_selector_takes_parsels_other_arguments():

@@ -118,6 +118,12 @@ class Selector(parsel.Selector):
     def css(self, query: str) -> Any:
         return super().css(query) if self._node is None else self.xpath(self._css2xpath(query))
 
+    def jmespath(self, query: str, **kwargs: Any) -> Any:
+        if self.type == "json" or not isinstance(self.root, str):
+            return super().jmespath(query, **kwargs)
+        # Older releases of parsel read a selected string as JSON only if its type says so.
+        return self.__class__(root=self.root, type="json").jmespath(query, **kwargs)
+
     def _is_plain(
         self, query: str, namespaces: Mapping[str, str] | None, variables: dict[str, Any]
     ) -> bool:
