@@ -174,7 +174,7 @@ def write_shop(folder):
     for n in range(6):
         (folder / f"p{n}.html").write_text(
             f"{start}<div id=about>No.&nbsp;{n}<br><input checked></div><dl><dt>Size<dd>{n}"
-            f'<dt>Colour<dd>red</dl><script type=application/json>{{"stock": {n}}}</script>'
+            f'<dt>Colour<dd>red</dl><script type=application/json>{{"stock": "{n} left"}}</script>'
         )
 
 
