@@ -325,3 +325,12 @@ def test_a_template_that_is_not_fully_checked_is_not_fixed():
 
     assert fixed(2).startswith("<p><span>a</span></p>")
     assert fixed(12).startswith("<p><span>a</p>")
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_front_matter_is_no_markup_where_branches_are_followed(start, line_end):
+    page = start + line_end.join(["---", "a: é <b></i><!--", "---", "{% if a %}<div>{% endif %}"])
+    assert tagloom.check(page + "{% if a %}</div>{% endif %}", grammar="liquid") == []
+    [finding] = tagloom.check(page, grammar="liquid")
+    assert (finding.code, finding.opened) == ("unclosed-element", (4, 11))

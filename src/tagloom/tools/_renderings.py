@@ -270,7 +270,10 @@ def _with_harmless_code(text: str, template: Template, grammar: Grammar) -> str:
         for code in template.code:
             source = text[code.span[0] : code.span[1]]
             has_sign = "<" in source or ">" in source or "&" in source
-            if not has_sign or code.kind in ("opaque", "front_matter"):
+            if not has_sign or code.kind == "opaque":
+                continue
+            if code.kind == "front_matter":  # After a stretch's supplied tags it would be markup.
+                yield code.span, re.sub(r"[^\r\n]", " ", source)
                 continue
             opening, closing = _plainest_marks(grammar)
             if (room := code.span[1] - code.span[0] - len(opening + closing)) >= 0 and opening:
