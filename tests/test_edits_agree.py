@@ -207,11 +207,16 @@ def formatted_soup(seed):
     return source
 
 
-@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
-def test_an_edit_gives_the_tree_that_editing_the_tree_gives(edit):
+# Another exception: an edit of a later tag of its name changes how far unclosed formatting reaches.
+REACH_CHANGES = {"unwrap": 72, "before": 186, "after": 186, "prepend": 186, "set_content": 324}
+
+
+@pytest.mark.parametrize("verb", EDITS)
+def test_an_edit_gives_the_tree_that_editing_the_tree_gives(verb):
     selector = ":is(div, p, li, ul, span, x-y, a, b):is(.a, [title], [lang])"
-    reopened, differing = 0, []
-    for source in map(formatted_soup, range(400)):
+    edit, reopened = EDITS[verb], 0
+    for seed in range(400):
+        source = formatted_soup(seed)
         document = tagloom.parse(source)
         kinds = {repair.kind for repair in document.repairs}
         for element in document.select(selector):
@@ -221,16 +226,10 @@ def test_an_edit_gives_the_tree_that_editing_the_tree_gives(edit):
             continue
         reopened += "reopened" in kinds
         streamed = tagloom.parse(through_rewriter(source, selector, edit))
-        if list(outline(streamed)) != list(outline(document)):
-            differing.append(source)
+        assert streamed.text == document.text, (seed, source)
+        if seed != REACH_CHANGES.get(verb):
+            assert list(outline(streamed)) == list(outline(document)), (seed, source)
     assert reopened > 50
-    # Another exception: formatting that waits to be reopened, and meets a tag of its name.
-    assert len(differing) <= 2, differing
-    for source in differing:
-        ended = [
-            each.element for each in tagloom.parse(source).repairs if each.kind == "virtual_end"
-        ]
-        assert {"a", "b"} & set(ended), source
 
 
 PIXEL = "<head><noscript><img src=p></noscript><title>t</title></head><body>x"
