@@ -419,8 +419,8 @@ static bool finish_given_text(tl_journal *journal, tl_tokenizer *tokenizer, tl_b
     if (trim_given(journal, text)) {
         grow_by_nothing(journal, text);
         builder->process(builder, text);
-        finish_token(journal, text);
     }
+    finish_token(journal, text);
     take_growing(journal);
     return true;
 }

@@ -72,22 +72,22 @@ cdef class Document(Container):
     @property
     def errors(self):
         """The source's parse errors, found on first use."""
-        if self.found_errors is None:
-            found = reports_of(self.tree, "errors")
-            with cython.critical_section(self):
-                if self.found_errors is None:
+        with cython.critical_section(self):
+            if self.found_errors is None:
+                found = reports_of(self.tree, "errors")
+                if self.found_errors is None:  # The section is suspended during the parse.
                     self.found_errors = found
-        return self.found_errors
+            return self.found_errors
 
     @property
     def repairs(self):
         """What the builder did to make a tree of the source, found on first use."""
-        if self.found_repairs is None:
-            found = reports_of(self.tree, "repairs")
-            with cython.critical_section(self):
-                if self.found_repairs is None:
+        with cython.critical_section(self):
+            if self.found_repairs is None:
+                found = reports_of(self.tree, "repairs")
+                if self.found_repairs is None:  # The section is suspended during the parse.
                     self.found_repairs = found
-        return self.found_repairs
+            return self.found_repairs
 
     def to_source(self):
         """The source with only the edits changed: a str for a str, otherwise bytes.
