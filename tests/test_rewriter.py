@@ -56,6 +56,12 @@ def test_soup_comes_out_identical(encoding, grammar):
             assert idle.rewrite(chunks) == watcher.rewrite(chunks, **options) == source
 
 
+@pytest.mark.parametrize("source", ["\0</b>y", "\0<!--a--><meta>x", "<head></head>\0 <meta>"])
+def test_a_body_that_a_nul_starts_gets_no_tag(source):
+    for chunks in ([source], chunked(source, 1)):
+        assert watching().rewrite(chunks) == source
+
+
 def test_streaming_matches_equal_the_trees():
     rewriter, compared = tagloom.Rewriter(), 0
     texts = [selector_soup.selector(seed, streams=True) for seed in range(200)]

@@ -168,10 +168,16 @@ static void pass_late_tag(tl_editor *editor, const tl_event *event) {
 
 static void pass_ignored_text(tl_editor *editor, uint64_t end) {
     tl_output *output = &editor->writer.output;
-    if (current_frame(editor)->hides_content || output->done == editor->dropped_newline)
+    if (current_frame(editor)->hides_content || output->done == editor->dropped_newline) {
         tl_output_drop(output, end);
-    else
-        tl_output_keep(output, end);
+        return;
+    }
+    /* A NUL starts the body, which then ignores it. */
+    if (editor->writer.owes_body) {
+        tl_bytes ignored = tl_output_source(output, output->done, end);
+        editor->writer.owes_body = !memchr(ignored.data, 0, ignored.length);
+    }
+    tl_output_keep(output, end);
 }
 
 static void rescope_body(tl_editor *editor, const tl_event *event) {
