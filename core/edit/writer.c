@@ -186,9 +186,10 @@ void tl_writer_pay(tl_writer *self, const tl_kept *token) {
         tl_writer_write_ends(self, self->owed);
     if (!self->owes_body)
         return;
-    /* White space and comments may as well stay in the head. */
+    /* White space and comments may as well stay in the head. A NUL is no white space there. */
     if (token->is_text)
-        self->owes_body = tl_leading_space(bytes, token->decoding) == bytes.length;
+        self->owes_body = tl_leading_space(bytes, token->decoding) == bytes.length &&
+                          !memchr(bytes.data, 0, bytes.length);
     else if (!token->is_leaf && (self->output.is_at_seam || token->start != self->body_offset))
         start_body_for(self, bytes);
     self->owes_body &= token->is_leaf;
