@@ -416,11 +416,12 @@ static bool finish_given_text(tl_journal *journal, tl_tokenizer *tokenizer, tl_b
                               tl_token *text) {
     if (!tl_tokenizer_next(tokenizer, text))
         return false;
+    const tl_token whole = *text;
     if (trim_given(journal, text)) {
         grow_by_nothing(journal, text);
         builder->process(builder, text);
     }
-    finish_token(journal, text);
+    finish_token(journal, &whole);
     take_growing(journal);
     return true;
 }
