@@ -33,7 +33,7 @@ def growth(job: Callable[..., Any], shape: Callable[[int], bytes], size: int, ro
     """How many times as long a job takes on ten times the input."""
     pages = {"small": shape(size), "large": shape(10 * size)}
     output = job(pages["large"])
-    if output is not None and output.count("Z") < pages["large"].count(b"Z"):
+    if isinstance(output, str) and output.count("Z") < pages["large"].count(b"Z"):
         raise WrongResultError("text is lost")
     runs = {name: functools.partial(run_cold, job, page) for name, page in pages.items()}
     seconds = best_times(runs, 1)

@@ -15,7 +15,7 @@ static bool reserve_frames(tl_editor *editor, size_t count) {
 }
 
 void tl_editor_begin(tl_editor *editor, const tl_named *within) {
-    editor->dropped_newline = UINT64_MAX;
+    editor->dropped_newline = editor->fostered_text_end = UINT64_MAX;
     editor->journal.may_rest =
         !(editor->top_scope & SCOPE_HAS_HANDLERS) && !editor->client.meet_code;
     /* A grammar may call the start of a text cruft, and yet take white space after it. */
@@ -168,7 +168,9 @@ static void pass_late_tag(tl_editor *editor, const tl_event *event) {
 
 static void pass_ignored_text(tl_editor *editor, uint64_t end) {
     tl_output *output = &editor->writer.output;
-    if (current_frame(editor)->hides_content || output->done == editor->dropped_newline) {
+    bool is_hidden =
+        current_frame(editor)->hides_content && output->done != editor->fostered_text_end;
+    if (is_hidden || output->done == editor->dropped_newline) {
         tl_output_drop(output, end);
         return;
     }
@@ -271,6 +273,9 @@ void tl_editor_replay(tl_editor *editor) {
         bool has_code = editor->client.meet_code && tl_meet_code(editor, event);
         if (!replay_event(editor, event))
             return;
+        if (event->kind == TL_EVENT_LEAF && event->token_kind == TL_TOKEN_TEXT &&
+            current_frame(editor)->hides_content && !editor->writer.has_dropped)
+            editor->fostered_text_end = event->end;
         if (has_code && is_running(editor))
             editor->client.pass_code(editor->client.client, editor->writer.has_dropped);
         journal->next += tl_event_size(event);

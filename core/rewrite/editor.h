@@ -99,6 +99,9 @@ struct tl_editor {
     tl_displaced *displaced;
     size_t displaced_count, displaced_capacity;
     uint64_t dropped_newline; /* an ignored line feed at this offset would no longer be ignored */
+    /* Of text that has left a dropped part of a table. NULs that a later chunk adds stay with it.
+     */
+    uint64_t fostered_text_end;
     uint64_t lines_searched;
     uint64_t innermost_branch; /* as tl_block_change has it */
     bool is_in_tail;           /* only white space, comments and stray tags are left */
