@@ -11,7 +11,7 @@ static tl_bytes content_of(const tl_editor *editor, const tl_event *leaf) {
 }
 
 static bool is_in_cdata(const tl_editor *editor, const tl_event *event) {
-    return event->token_kind == TL_TOKEN_TEXT && !(event->decoding & ~TL_DECODE_KEEP_NUL) &&
+    return event->token_kind == TL_TOKEN_TEXT && !(event->decoding & ~ORDINARY_TEXT) &&
            editor->frames[event->parent].space != TL_NAMESPACE_HTML;
 }
 
@@ -53,8 +53,11 @@ static void write_leaf(tl_editor *editor, const tl_event *event, tl_edit *edit, 
         tl_writer_markup(writer, event->before_content ? nothing : enter);
         keep(editor, event);
         tl_writer_markup(writer, event->after_content ? nothing : leave);
-    } else if (event->flags & TL_EVENT_UNFINISHED && event->token_kind != TL_TOKEN_TEXT) {
+    } else if (event->flags & TL_EVENT_UNFINISHED &&
+               (event->token_kind != TL_TOKEN_TEXT || event->before_content)) {
+        /* Passing it concludes the page, which calls other handlers and so ends this edit. */
         insert(editor, edit, TL_AFTER);
+        writer->model = NULL;
         tl_pass_token(editor, event, false);
         return;
     } else {
