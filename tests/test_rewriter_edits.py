@@ -258,6 +258,14 @@ def test_a_long_cdata_section_is_edited_piece_by_piece():
     assert (svg.text.count("a"), svg.text.count("<"), len(svg.text)) == (2_500_000, 3, 2_500_003)
 
 
+@pytest.mark.parametrize("start", ["<svg>", "<math><mi>", "<svg><desc><p><b></p>"])
+def test_an_unfinished_cdata_section_keeps_its_edit_and_the_end(start):
+    rewriter = tagloom.Rewriter()
+    rewriter.on_text(call("after", "A"))
+    rewriter.on_end(call("append", "E"))
+    assert sorted(tagloom.parse(rewritten(rewriter, start + "<![CDATA[c")).text) == ["A", "E", "c"]
+
+
 def test_comments_and_the_end():
     rewriter = tagloom.Rewriter()
     rewriter.on_comment("p", call("remove"))
