@@ -53,11 +53,9 @@ static void write_leaf(tl_editor *editor, const tl_event *event, tl_edit *edit, 
         tl_writer_markup(writer, event->before_content ? nothing : enter);
         keep(editor, event);
         tl_writer_markup(writer, event->after_content ? nothing : leave);
-    } else if (event->flags & TL_EVENT_UNFINISHED &&
-               (event->token_kind != TL_TOKEN_TEXT || event->before_content)) {
+    } else if (event->flags & TL_EVENT_UNFINISHED && event->token_kind != TL_TOKEN_TEXT) {
         /* Passing it concludes the page, which calls other handlers and so ends this edit. */
         insert(editor, edit, TL_AFTER);
-        writer->model = NULL;
         tl_pass_token(editor, event, false);
         return;
     } else {
@@ -80,6 +78,9 @@ static void handle_leaf(tl_editor *editor, const tl_event *event, bool has_handl
         tl_pass_token(editor, event, false);
         return;
     }
+    /* A CDATA section in a reopened formatting element would be a comment after any insertion. */
+    is_escaped |= is_text && event->before_content && !(event->flags & TL_EVENT_CONTINUES) &&
+                  !is_in_cdata(editor, event);
     tl_model_text model = {.raw = content_of(editor, event), .decoding = event->decoding};
     if (is_text && !is_escaped && !is_in_cdata(editor, event)) {
         model.text = edit->text;
