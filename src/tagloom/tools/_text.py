@@ -12,6 +12,8 @@ from tagloom.grammar import Template
 
 __all__ = ["Lines", "decode", "encode", "for_text", "parse_decoded", "read_whole", "text_of"]
 
+UNREAD_FRONT_MATTER = "it starts with front matter that this grammar does not read"
+
 _LINE_END = re.compile(r"\r\n?|\n")
 _INDENT = re.compile(r"[ \t]*")
 _FENCE = re.compile(r"\ufeff?(([-+;=])\2\2)\w*[ \t]*[\r\n]")

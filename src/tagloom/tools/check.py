@@ -134,8 +134,9 @@ class Checker:
         # Renderings may end one element in different places, but it lacks just one end tag.
         left_open = set()
         for fault in in_order:
-            may_be_left = fault.error.code in LEFT_OPEN and not blame.culprit(fault)
-            if may_be_left and partners and partners.is_left_to_footer(fault):
+            is_open = fault.error.code in LEFT_OPEN
+            is_left = is_open and partners and partners.is_left_to_footer(fault)
+            if is_left and not blame.culprit(fault):
                 continue
             finding = self._explained(fault, blame)
             if finding.code not in LEFT_OPEN or finding.opened not in left_open:

@@ -12,7 +12,14 @@ from tagloom.tools._browser import Browser, end_tag_for, is_known, lacks_end_tag
 from tagloom.tools._certainty import Certainty
 from tagloom.tools._splices import Splice, splice_harmless
 from tagloom.tools._stretches import LEFT_OPEN
-from tagloom.tools._text import encode, for_text, has_unread_front_matter, read_whole, text_of
+from tagloom.tools._text import (
+    UNREAD_FRONT_MATTER,
+    encode,
+    for_text,
+    has_unread_front_matter,
+    read_whole,
+    text_of,
+)
 from tagloom.tools._walk import walk
 from tagloom.tools.check import Checker, checking_options
 
@@ -52,7 +59,7 @@ def _obstacle(checker: Checker, document: Document, options: dict[str, Any]) -> 
     if checker.template.faults:
         return "its statements are not paired"
     if has_unread_front_matter(checker.text, checker.template):
-        return "it starts with front matter that this grammar does not read"
+        return UNREAD_FRONT_MATTER
     spans = [(0, 0), *(code.span for code in checker.template.code), (len(checker.text),) * 2]
     literal = " ".join(checker.text[a[1] : b[0]] for a, b in pairwise(spans))
     guesses = recognize("", literal)

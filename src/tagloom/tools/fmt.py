@@ -13,6 +13,7 @@ from tagloom.tools._nesting import DoubtError as DoubtError
 from tagloom.tools._nesting import Nesting
 from tagloom.tools._spacing import Stretches
 from tagloom.tools._text import (
+    UNREAD_FRONT_MATTER,
     decode,
     encode,
     for_text,
@@ -99,7 +100,7 @@ def _is_xml(text: str, template: Template) -> bool:
 
 def _refuse_front_matter(text: str, template: Template) -> None:
     if has_unread_front_matter(text, template):
-        raise DoubtError("it starts with front matter that this grammar does not read")
+        raise DoubtError(UNREAD_FRONT_MATTER)
 
 
 def _format_text(text: str, options: dict[str, Any], indent: int, supply: bool, mark: bool) -> str:
